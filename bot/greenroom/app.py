@@ -1,0 +1,54 @@
+"""Putting the parts together, and taking them apart in the right order."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from greenroom.config.catalog import Catalog
+from greenroom.config.settings import Config
+from greenroom.engine.model_files import locate
+from greenroom.engine.vocabulary import Vocabulary
+from greenroom.worker.local import LocalWorker
+
+if TYPE_CHECKING:
+    from greenroom.chat.service import Chat
+    from greenroom.config.watch import Watcher
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class App:
+    chat: "Chat"
+    worker: LocalWorker
+    watcher: "Watcher"
+
+
+def load_vocabulary(config: Config) -> Vocabulary:
+    return Vocabulary(locate(config.model.name, weights=False))
+
+
+@asynccontextmanager
+async def open_app(config: Config) -> AsyncIterator[App]:
+    """The model may still be loading when this yields: `app.worker.ready()` waits for it."""
+    async with LocalWorker(config.model) as worker:
+        # Imported only now, so that it happens while the worker loads.
+        from greenroom.chat.service import Chat
+        from greenroom.config.watch import Watcher
+        from greenroom.store.store import Store
+
+        vocabulary = load_vocabulary(config)
+        catalog = Catalog(config, vocabulary)
+        for warning in catalog.warnings:
+            log.warning("%s", warning)
+        async with Store(config.database) as store:
+            watcher = Watcher(catalog)
+            watching = asyncio.create_task(watcher.run())
+            try:
+                yield App(Chat(catalog, vocabulary, store, worker), worker, watcher)
+            finally:
+                watching.cancel()
+                await asyncio.wait([watching])

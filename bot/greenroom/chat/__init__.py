@@ -1,0 +1,1 @@
+"""When to answer, and producing the reply. Knows no front end."""

@@ -1,0 +1,36 @@
+"""`greenroom chat`"""
+
+from typing import Annotated
+
+import typer
+
+from greenroom.cli.running import until_stopped
+from greenroom.logs import start_logging
+
+
+def chat(
+    context: typer.Context,
+    persona: Annotated[str | None, typer.Option(metavar="ID", help="Switch the channel to this persona.")] = None,
+    channel: Annotated[str, typer.Option(metavar="NAME", help="Each channel has its own history.")] = "main",
+    name: Annotated[str, typer.Option(metavar="ME", help="What the persona calls you.")] = "Friend",
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Use this seed for every reply.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each reply.")] = False,
+) -> None:
+    """Talk to the bot in the terminal. When piped, one line in gives one reply out."""
+    from greenroom.app import open_app
+    from greenroom.config.settings import Config
+
+    config = Config.load(context.obj)
+    start_logging()
+
+    async def talk() -> None:
+        async with open_app(config) as app:
+            from greenroom.cli.terminal import Terminal
+
+            terminal = Terminal(app.chat, f"terminal:{channel}", name, seed, as_json)
+            if persona:
+                await terminal.start_as(persona)
+            await app.worker.ready()
+            await terminal.run()
+
+    until_stopped(talk())

@@ -1,0 +1,41 @@
+"""`greenroom check`"""
+
+import sys
+
+import typer
+
+
+def check(context: typer.Context) -> None:
+    """Check the config and personas, and show each persona's token budget. Loads no weights."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from greenroom.app import load_vocabulary
+    from greenroom.config.catalog import Catalog
+    from greenroom.config.settings import Config
+    from greenroom.prompt.text import one_line
+    from greenroom.prompt.transcript import Transcript
+
+    config = Config.load(context.obj)
+    vocabulary = load_vocabulary(config)
+    catalog, transcript = Catalog(config, vocabulary), Transcript(vocabulary)
+    counts = (Column(name, justify="right") for name in ("Persona", "Examples", "History", "Reply"))
+    table = Table(Column("Id", overflow="fold"), "Name", "Preset", *counts, box=None, pad_edge=False)
+    warnings = list(catalog.warnings)
+    for id, role in catalog.roles.items():
+        frame = role.frame(transcript)
+        budget = (len(frame.opening) + len(frame.cue), len(frame.examples), frame.room - len(frame.examples))
+        label = f"{id} (default)" if id == catalog.default else id
+        table.add_row(label, one_line(role.persona.name), role.persona.preset, *map(str, (*budget, frame.reply_room)))
+        if frame.was_cut:
+            warnings.append(
+                f"{id}: the description leaves too little room for a conversation, so it is cut at the last sentence "
+                f"end within {len(frame.opening)} tokens. Shorten it, or lower max_new_tokens."
+            )
+        if len(frame.examples) < sum(map(len, transcript.examples(role.persona.examples))):
+            warnings.append(f"{id}: only the first {len(frame.examples)} tokens of the examples fit. Shorten them.")
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(f"{config.model.name} has a window of {vocabulary.window} tokens:\n", table, sep="\n")
+    print(f"\n{len(catalog.roles)} personas and {len(catalog.presets)} presets are valid.")
+    for warning in warnings:
+        print(warning, file=sys.stderr)

@@ -1,0 +1,28 @@
+"""`greenroom run`"""
+
+import typer
+
+from greenroom.cli.running import together, until_stopped
+from greenroom.errors import UserError
+from greenroom.logs import start_logging
+
+
+def run(context: typer.Context) -> None:
+    """Run the Discord bot. The token comes from DISCORD_TOKEN or .env."""
+    from greenroom.app import open_app
+    from greenroom.config.settings import Config
+    from greenroom.config.token import HOW_TO_SET, find_token
+
+    config = Config.load(context.obj)
+    token = find_token(config.path.parent)
+    if token is None:
+        raise UserError(HOW_TO_SET)
+    start_logging(secret=token)
+
+    async def serve() -> None:
+        async with open_app(config) as app:
+            from greenroom.discord.bot import Bot
+
+            await together(app.worker.ready(), Bot(app).serve(token))
+
+    until_stopped(serve())

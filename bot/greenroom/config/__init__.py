@@ -1,0 +1,1 @@
+"""Settings, presets and personas: their models, loading and reloading."""

@@ -1,0 +1,116 @@
+"""A YAML file that remembers the line of every key, so that each complaint can point at one."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from greenroom.errors import UserError, suggest
+
+MAX_VALUES = 100_000  # with aliases expanded
+MERGE, NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
+
+Model = TypeVar("Model", bound=BaseModel)
+Key = tuple[str | int, ...]
+
+
+class Document:
+    """Scalars stay text until a model gives them a type, so `name: No` and `name: 1984` are names."""
+
+    def __init__(self, source: str, text: str) -> None:
+        self.source = source
+        self._lines: dict[Key, int] = {}
+        self._values = 0
+        try:
+            root = yaml.compose(text, yaml.SafeLoader)
+            self.data = self._plain(root, ()) if root else None
+        except yaml.MarkedYAMLError as error:
+            raise UserError(self._syntax(error)) from None
+        except yaml.reader.ReaderError as error:
+            line = text.count("\n", 0, error.position) + 1
+            raise UserError(f"{source}:{line}: there is an invisible control character here. Delete it.") from None
+        except RecursionError:
+            raise UserError(f"{source}: nested too deeply, or an alias contains itself. Flatten it.") from None
+
+    def parse(self, model: type[Model]) -> Model:
+        try:
+            return model.model_validate({} if self.data is None else self.data)
+        except ValidationError as error:
+            raise UserError("\n".join(self.at(key, text) for key, text in explain(model, error))) from None
+
+    def at(self, key: Key, text: str) -> str:
+        """`file:line: key: text`, at the nearest part of the key that the file holds."""
+        line = next((self._lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self._lines), 1)
+        return f"{self.source}:{line}: {describe(key, text)}"
+
+    def _plain(self, node: yaml.Node, key: Key) -> Any:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise UserError(f"{self.source}: over {MAX_VALUES:,} values once aliases are expanded. Use fewer.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*key, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, key)
+        return None if node.tag == NULL else node.value
+
+    def _mapping(self, node: yaml.MappingNode, key: Key) -> dict[str, Any]:
+        inherited: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for name, value in node.value:
+            line = name.start_mark.line + 1
+            if not isinstance(name, yaml.ScalarNode):
+                raise UserError(f"{self.source}:{line}: text that starts with {{ or [ needs quotes around it.")
+            if name.tag == MERGE:
+                for parent in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    if not isinstance(parent, yaml.MappingNode):
+                        raise UserError(f"{self.source}:{line}: << can only merge in `key: value` lines.")
+                    inherited = self._plain(parent, key) | inherited
+            elif name.value in own:
+                first = self._lines[*key, name.value]
+                raise UserError(f"{self.source}:{line}: '{name.value}' is already set on line {first}. Remove one.")
+            else:
+                self._lines[*key, name.value] = line
+                own[name.value] = self._plain(value, (*key, name.value))
+        return inherited | own
+
+    def _syntax(self, error: yaml.MarkedYAMLError) -> str:
+        mark, opened = error.problem_mark, error.context_mark
+        line = mark.line + 1 if mark else 1
+        start = f" ({error.context} from line {opened.line + 1})" if opened and opened.line + 1 != line else ""
+        return (
+            f"{self.source}:{line}: not valid YAML: {error.problem}{start}. "
+            "Indent with spaces, close every quote and bracket, and put quotes around text that contains ': '."
+        )
+
+
+def describe(key: Key, text: str) -> str:
+    return f"{'.'.join(map(str, key))}: {text}" if key else text
+
+
+def explain(model: type[BaseModel], error: ValidationError) -> list[tuple[Key, str]]:
+    """Each of pydantic's findings as a key and a sentence that says what to do."""
+    return [(found["loc"], _sentence(model, found)) for found in error.errors()]
+
+
+def _sentence(model: type[BaseModel], found: Mapping[str, Any]) -> str:
+    match found["type"]:
+        case "extra_forbidden":
+            return f"unknown key. {suggest(str(found['loc'][-1]), _keys_at(model, found['loc'][:-1]))}"
+        case "missing":
+            return "this key is required. Add it."
+        case "value_error":
+            return str(found["ctx"]["error"])
+        case "model_type" | "dict_type":
+            return "expected indented `key: value` lines here, with a space after each colon."
+        case "string_type":
+            return "expected text. Put quotes around text that starts with { or [."
+    return f"{found['msg'].replace('Input should', 'should', 1)} (found {str(found['input'])[:40]!r}). Change it."
+
+
+def _keys_at(model: type[BaseModel], key: Key) -> list[str]:
+    for part in key:
+        if field := model.model_fields.get(str(part)):
+            kinds = (field.annotation, *get_args(field.annotation))
+            model = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), model)
+    return list(model.model_fields)

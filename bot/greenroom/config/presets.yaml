@@ -1,0 +1,43 @@
+presets:
+  balanced:
+    description: Everyday chat. Start here.
+    temperature: 0.7
+    top_k: 40
+    top_p: 0.9
+    repetition_penalty: 1.1
+  steady:
+    description: Top-k sampling, kept cool. For personas that should stay on the subject.
+    temperature: 0.55
+    top_k: 20
+    repetition_penalty: 1.15
+  lively:
+    description: Top-p sampling, warmer. For banter and stories.
+    temperature: 0.85
+    top_p: 0.9
+    no_repeat_ngram_size: 3
+  wild:
+    description: Min-p sampling, hot. For surprises that are still sentences.
+    temperature: 1.3
+    min_p: 0.08
+  typical:
+    description: Typical sampling. For when replies are too predictable, since it can skip the obvious word.
+    temperature: 0.8
+    typical_p: 0.8
+  picky:
+    description: Samples four replies and takes the likeliest. For fewer non sequiturs.
+    temperature: 0.7
+    top_p: 0.9
+    best_of: 4
+  greedy:
+    description: Always the likeliest token. For tests and repeatable answers; it tends to loop.
+  beams:
+    description: Beam search. For short, safe answers to questions of fact.
+    num_beams: 4
+    early_stopping: true
+    no_repeat_ngram_size: 3
+  beam-sample:
+    description: Beam search with sampling. For tidy sentences that vary from one time to the next.
+    num_beams: 3
+    temperature: 0.9
+    top_k: 50
+    no_repeat_ngram_size: 3

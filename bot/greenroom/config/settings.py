@@ -1,0 +1,89 @@
+"""`config.yaml`: its keys, and where it is found."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, field_validator
+
+from greenroom import packaged
+from greenroom.config.base import Id, Section, Text
+from greenroom.config.decoding import Preset
+from greenroom.config.document import Document
+from greenroom.config.files import read_text
+
+SQLITE = "sqlite:///"
+NEED_RESTART = ("model", "database", "personas")
+
+
+class ModelSettings(Section):
+    name: Text = "openai-community/gpt2"
+    device: str = "auto"
+    precision: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
+    max_queue: int = Field(64, ge=1)
+    hang_seconds: float = Field(120, gt=0)
+
+    @field_validator("device")
+    @classmethod
+    def _known_device(cls, device: str) -> str:
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
+            raise ValueError(f"'{device}' is not a device. Use auto, cuda, cuda:N, mps or cpu.")
+        return device
+
+
+class Settings(Section):
+    model: ModelSettings = ModelSettings()
+    database: str = f"{SQLITE}data/greenroom.db"
+    personas: Text = "personas"
+    default_persona: Id | None = None
+    presets: dict[Id, Annotated[Preset, BeforeValidator(lambda v: {} if v is None else v)]] = Field(
+        default_factory=dict
+    )
+
+    @field_validator("database")
+    @classmethod
+    def _sqlite_file(cls, url: str) -> str:
+        if not url.startswith(SQLITE) or url.removeprefix(SQLITE) in ("", ":memory:"):
+            raise ValueError(f"this must name an SQLite file, such as {SQLITE}data/greenroom.db.")
+        return url
+
+
+@dataclass(frozen=True)
+class Config:
+    """The settings, with their paths resolved."""
+
+    path: Path
+    document: Document
+    settings: Settings
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> "Config":
+        """Reads `path`, else `./config.yaml`, else the packaged defaults."""
+        if path is None:
+            path = next(filter(Path.exists, map(Path, ("config.yaml", "config.yml"))), packaged.CONFIG)
+            if path is packaged.CONFIG:
+                home = user_data_path("greenroom", appauthor=False)
+                return cls(path, Document(str(path), ""), Settings(database=f"{SQLITE}{home / 'greenroom.db'}"))
+        document = Document(str(path), read_text(path))
+        return cls(path, document, document.parse(Settings))
+
+    @property
+    def model(self) -> ModelSettings:
+        folder = self._resolve(self.settings.model.name)
+        if folder.is_dir():
+            return self.settings.model.model_copy(update={"name": str(folder.absolute())})
+        return self.settings.model
+
+    @property
+    def database(self) -> Path:
+        return self._resolve(self.settings.database.removeprefix(SQLITE))
+
+    @property
+    def personas(self) -> Path:
+        folder = self._resolve(self.settings.personas)
+        return folder if folder.exists() or "personas" in self.settings.model_fields_set else packaged.PERSONAS
+
+    def _resolve(self, path: str) -> Path:
+        return self.path.parent / Path(path).expanduser()

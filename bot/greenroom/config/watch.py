@@ -1,0 +1,43 @@
+"""Applying saved edits while the bot runs."""
+
+import asyncio
+import logging
+from pathlib import Path
+
+from watchfiles import Change, awatch
+
+from greenroom.config.catalog import SUFFIXES, Catalog, Report
+
+log = logging.getLogger(__name__)
+
+
+class Watcher:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._lock = asyncio.Lock()
+
+    async def reload(self) -> Report:
+        async with self._lock:
+            report = await asyncio.to_thread(self._catalog.reload)
+        for warning in report.warnings:
+            log.warning("%s", warning)
+        for error in report.errors:
+            log.error("%s The last good version stays in use.", error)
+        if not report.errors:
+            log.info("Reloaded %d personas and %d presets.", len(self._catalog.roles), len(self._catalog.presets))
+        return report
+
+    async def run(self) -> None:
+        """Watches folders rather than files, because many editors save by replacing the file."""
+        config, personas = self._catalog.config.path.resolve(), self._catalog.folder.resolve()
+
+        def matters(_change: Change, name: str) -> bool:
+            path = Path(name)
+            return path in (config, personas) or (path.parent == personas and path.suffix.lower() in SUFFIXES)
+
+        while True:
+            folders = filter(Path.is_dir, {config.parent, personas.parent, personas})
+            async for changes in awatch(*folders, watch_filter=matters, recursive=False, debounce=500, step=100):
+                await self.reload()
+                if any(Path(name) == personas for _, name in changes):
+                    break  # the folder itself was replaced, so watch the new one

@@ -1,0 +1,106 @@
+"""From logits to tokens: tensor operations on [rows, vocabulary], with settings by row, in transformers' order."""
+
+import math
+from collections.abc import Callable
+from itertools import groupby
+
+import torch
+from torch import Tensor
+
+from greenroom.engine.picker import Picker
+from greenroom.engine.request import Strategy
+from greenroom.engine.runner import upload
+from greenroom.engine.search import Option, Row, Search
+
+Rows = list[tuple[Search, Row]]
+
+
+def kind(search: Search) -> tuple[int, bool]:
+    """Neighbouring rows of one kind are worked on together, so callers sort by it."""
+    return search.options, search.strategy.do_sample
+
+
+def offer(logits: Tensor, rows: Rows, picker: Picker) -> list[list[Option]]:
+    """The options of each row. The only place where the host waits for the device."""
+    parts, widths, at = [], [], 0
+    for _, members in groupby(rows, key=lambda pair: kind(pair[0])):
+        group = list(members)
+        parts.append(_options(logits[at : at + len(group)], group, picker))
+        widths += [parts[-1].shape[1]] * len(group)
+        at += len(group)
+    flat = iter(torch.cat([part.flatten(0, 1) for part in parts]).tolist())
+    return [[Option(int(token), *rest) for token, *rest in (next(flat) for _ in range(width))] for width in widths]
+
+
+def _options(logits: Tensor, rows: Rows, picker: Picker) -> Tensor:
+    """[rows, options, the fields of Option]"""
+    options, sampled = kind(rows[0][0])
+    beams = options > 1
+    logprobs = logits.log_softmax(1) if any(search.wants_logprobs for search, _ in rows) else logits
+    scores = logits.copy_(logprobs) if beams else logits
+    penalise(scores, rows)
+    if sampled:
+        at_least = options // rows[0][0].strategy.num_beams
+        truncate(scores, [search.strategy for search, _ in rows], picker, at_least)
+    ranks = scores
+    if sampled and not beams:
+        fractions = upload([[(search.random(row) >> 39) / 2**24] for search, row in rows], torch.float32, scores.device)
+        scores = ranks = scores.softmax(1)  # NaN if every token is masked, which fails the row
+        tokens = picker.draw(scores, fractions)
+    else:
+        if sampled:  # the top scores after Gumbel noise are a draw without replacement
+            ranks = scores + torch.stack([_gumbel(search.random(row), scores[0]) for search, row in rows])
+        tokens = picker.top(ranks, min(options, scores.shape[1]))
+    return torch.stack([tokens.float(), *(values.gather(1, tokens) for values in (ranks, scores, logprobs))], dim=2)
+
+
+def penalise(scores: Tensor, rows: Rows) -> None:
+    """Word bias, the repetition penalty and bans. Each touches few tokens, so the host lists them."""
+    biases: dict[int, float] = {}
+    penalties: dict[int, float] = {}
+    bans: list[int] = []
+    for at, (search, row) in enumerate(rows):
+        base = at * scores.shape[1]
+        if search.words:
+            biases |= {base + token: bias for token, bias in search.words.after(row.text).items()}
+        if search.strategy.repetition_penalty != 1:
+            penalties |= {base + token: search.strategy.repetition_penalty for token in search.seen(row)}
+        bans += [base + token for token in search.forbidden(row)]
+
+    flat, device = scores.view(-1), scores.device
+    if biases:
+        flat.index_add_(0, upload([*biases], torch.long, device), upload([*biases.values()], torch.float32, device))
+    if penalties:
+        cells, penalty = upload([*penalties], torch.long, device), upload([*penalties.values()], torch.float32, device)
+        seen = flat.index_select(0, cells)
+        flat.index_copy_(0, cells, torch.where(seen < 0, seen * penalty, seen / penalty))
+    if bans:
+        flat.index_fill_(0, upload(bans, torch.long, device), -torch.inf)
+
+
+def truncate(scores: Tensor, strategies: list[Strategy], picker: Picker, at_least: int = 1) -> None:
+    """Temperature, then top-k, top-p, min-p and typical sampling. An infinite amount keeps everything."""
+
+    def column(setting: Callable[[Strategy], float], off: float = math.inf) -> Tensor | None:
+        values = [[setting(strategy)] for strategy in strategies]
+        return None if all(value == [off] for value in values) else upload(values, torch.float32, scores.device)
+
+    # Beyond these bounds the outcome is the same, and float32 would overflow.
+    if (temperature := column(lambda s: min(max(s.temperature, 1e-6), 1e30), off=1)) is not None:
+        scores /= temperature
+    if (top_k := column(lambda s: s.top_k if 0 < s.top_k < scores.shape[1] else math.inf)) is not None:
+        picker.trim(scores, scores, None, top_k, at_least)
+    if (top_p := column(lambda s: s.top_p if s.top_p < 1 else math.inf)) is not None:
+        picker.trim(scores, scores, scores.softmax(1), top_p, at_least)
+    if (gap := column(lambda s: -math.log(s.min_p) if s.min_p else math.inf)) is not None:
+        best = scores.gather(1, picker.top(scores, at_least))
+        scores.masked_fill_(scores < torch.minimum(best[:, :1] - gap, best[:, -1:]), -torch.inf)
+    if (typical_p := column(lambda s: s.typical_p if s.typical_p < 1 else math.inf)) is not None:
+        logprobs, probabilities = scores.log_softmax(1), scores.softmax(1)
+        entropy = -(logprobs * probabilities).nansum(1, keepdim=True)
+        picker.trim(scores, -(logprobs + entropy).abs(), probabilities, typical_p, at_least)
+
+
+def _gumbel(seed: int, like: Tensor) -> Tensor:
+    generator = torch.Generator(like.device).manual_seed(seed)
+    return -(-torch.rand(like.shape, generator=generator, device=like.device).clamp_(min=1e-20).log()).log()

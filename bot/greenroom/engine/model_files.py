@@ -1,0 +1,52 @@
+"""Finding a model's files: in a folder, in the Hugging Face cache, or by downloading them."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+SMALL_FILES = ["config.json", "generation_config.json", "tokenizer*.json", "vocab.json", "merges.txt"]
+WEIGHT_FILES = ["model*.safetensors", "model.safetensors.index.json"]
+
+
+class ModelError(Exception):
+    """The model cannot be used. The message says why, in words for the bot's owner."""
+
+
+def weight_files(folder: Path) -> list[Path]:
+    index = folder / "model.safetensors.index.json"
+    if index.is_file():
+        return [folder / name for name in sorted(set(json.loads(index.read_bytes())["weight_map"].values()))]
+    return [folder / "model.safetensors"]
+
+
+def locate(name: str, *, weights: bool) -> Path:
+    """A complete cached copy is used as it is, so the bot starts without a network."""
+    folder = Path(name) if Path(name).is_dir() else _from_hub(name, weights)
+    if missing := _missing(folder, weights):
+        raise ModelError(f"model.name: '{name}' has no {missing}. Choose a transformers model that has.")
+    return folder
+
+
+def _from_hub(name: str, weights: bool) -> Path:
+    from huggingface_hub import snapshot_download
+
+    patterns = SMALL_FILES + WEIGHT_FILES if weights else SMALL_FILES
+    with suppress(OSError, ValueError):
+        folder = Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
+        if not _missing(folder, weights):
+            return folder
+    try:
+        return Path(snapshot_download(name, allow_patterns=patterns))
+    except Exception as error:  # the hub's client raises its transport's errors as well as its own
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise ModelError(
+            f"model.name: '{name}' is not a folder and could not be downloaded ({cause}). "
+            "Check its spelling, the network and the free disk space."
+        ) from None
+
+
+def _missing(folder: Path, weights: bool) -> str | None:
+    needed = [folder / "config.json", *(weight_files(folder) if weights else [])]
+    if not ((folder / "vocab.json").is_file() and (folder / "merges.txt").is_file()):
+        needed.append(folder / "tokenizer.json")
+    return next((path.name for path in needed if not path.is_file()), None)

@@ -1,0 +1,42 @@
+"""What the decoding loop asks of a model."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from greenroom.engine.picker import Picker
+
+
+class Sequence(Protocol):
+    """The cached state of one request: one row at first, then one for each beam or candidate, all equally long."""
+
+    length: int
+
+    def reorder(self, parents: list[int]) -> None:
+        """Row i becomes a copy of row parents[i]. This forks, reorders and drops rows."""
+
+    def free(self) -> None: ...
+
+
+@dataclass
+class Feed:
+    sequence: Sequence
+    tokens: list[list[int]]  # for each row
+    scored: bool  # false for a piece of a prompt other than its last
+
+
+class Runner(Protocol):
+    picker: Picker
+
+    def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int) -> Sequence | None:
+        """A sequence that may already hold the start of the prompt, but never all of it. None: no room just now."""
+
+    def read(self, feeds: list[Feed]) -> Tensor:
+        """Float32 logits, [rows of the scored feeds, vocabulary]. The caller may change them in place."""
+
+
+def upload(values: object, dtype: torch.dtype, device: torch.device) -> Tensor:
+    """Copies from the host without waiting for the work that is queued on a GPU."""
+    return torch.tensor(values, dtype=dtype).to(device, non_blocking=device.type == "cuda")

@@ -1,0 +1,21 @@
+"""Logging to stderr."""
+
+import logging
+
+
+class _Redacting(logging.Formatter):
+    def __init__(self, secret: str | None) -> None:
+        super().__init__("%(asctime)s %(levelname)-7s %(message)s", "%Y-%m-%d %H:%M:%S")
+        self._secret = secret
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = super().format(record)
+        return line.replace(self._secret, "<token>") if self._secret else line
+
+
+def start_logging(secret: str | None = None) -> None:
+    """Libraries stay at WARNING: below it, discord.py prints messages and webhook tokens."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Redacting(secret))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("greenroom").setLevel(logging.INFO)

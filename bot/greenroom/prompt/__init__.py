@@ -1,0 +1,1 @@
+"""Persona and history in, token ids within the window out. Pure functions."""

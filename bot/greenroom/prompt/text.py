@@ -1,0 +1,23 @@
+"""Making people's text safe to put on one line of a transcript."""
+
+import re
+import unicodedata
+
+# Control characters other than white space, halves of surrogate pairs, and bidirectional overrides.
+INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff]")
+COLONS = re.compile("[:：﹕︓∶꞉]")
+NAME_BYTES = 80
+
+
+def one_line(text: str) -> str:
+    return " ".join(INVISIBLE.sub("", text).split())
+
+
+def speaker_name(name: str) -> str:
+    """A colon ends the name in a transcript, so a name has none. Bytes bound its tokens in any script."""
+    return one_line(COLONS.sub(" ", name)).encode()[:NAME_BYTES].decode(errors="ignore").strip()
+
+
+def gist(text: str) -> str:
+    """The letters and digits alone, to compare texts whatever their case, accents and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold())) or text.strip()

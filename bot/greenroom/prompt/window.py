@@ -1,0 +1,84 @@
+"""Fitting a persona and a history into the model's window.
+
+GPT-2's cached keys and values cannot be shifted, so a window that slid by one message would be read afresh for every
+reply. History is therefore trimmed in steps, and between two steps each prompt extends the one before.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, chain
+
+from greenroom.prompt.transcript import Line, Tokens, Transcript
+
+SHORTEST_LINE = 3  # tokens: a name, a colon and a line break
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The parts of a prompt that do not depend on the conversation."""
+
+    persona: str
+    opening: Tokens
+    was_cut: bool
+    examples: Tokens
+    cue: Tokens
+    room: int  # for examples and history together
+    notes_room: int
+    reply_room: int
+
+
+@dataclass(frozen=True)
+class Prompt:
+    tokens: Tokens
+    start: int  # the oldest turn that the next prompt should consider; 0 until history is first trimmed
+
+
+@lru_cache(maxsize=256)
+def frame(
+    transcript: Transcript, persona: str, description: str, examples: str, reply_room: int, with_notes: bool = False
+) -> Frame:
+    """History is promised a third of the window. The persona may take whatever else the reply leaves."""
+    window = transcript.vocabulary.window
+    cue = transcript.cue(persona)
+    notes_room = window // 16 if with_notes else 0
+    free = window - reply_room - notes_room - len(cue)
+    opening, was_cut = transcript.opening(persona, description, max(free - window // 3, free // 4))
+    room = free - len(opening)
+    lines = transcript.examples(examples)
+    fitting = (line for line, used in zip(lines, accumulate(map(len, lines)), strict=True) if used <= room // 2)
+    return Frame(persona, opening, was_cut, tuple(chain(*fitting)), cue, room, notes_room, reply_room)
+
+
+def build(
+    transcript: Transcript, frame: Frame, history: Sequence[Line], start: int = 0, notes: Sequence[str] = ()
+) -> Prompt:
+    """`history` holds the turns from `start` on, and ends with the message to answer."""
+    limit = min(transcript.vocabulary.window // 3, frame.room)
+    lines = [transcript.turn(line, frame.persona, limit) for line in history]
+    used, first = sum(map(len, lines)), 0
+    examples = frame.examples if not start and used + len(frame.examples) <= frame.room else ()
+    while used > frame.room:
+        goal = used - frame.room // 3
+        while used > goal and first < len(lines) - 1:
+            used -= len(lines[first])
+            first += 1
+    if first:
+        start = min(line.id for line in history[first:])
+    earlier, newest = lines[first:-1], lines[-1:]
+    parts = (frame.opening, examples, *earlier, *_notes(transcript, notes, frame.notes_room), *newest, frame.cue)
+    return Prompt(tuple(chain(*parts)), start)
+
+
+def most_lines(window: int) -> int:
+    """More turns than can ever fit, so no more need be fetched."""
+    return window // SHORTEST_LINE + 1
+
+
+def _notes(transcript: Transcript, notes: Sequence[str], room: int) -> list[Tokens]:
+    kept = []
+    for note in notes:
+        if room >= 8:
+            kept.append(transcript.note(note, room))
+            room -= len(kept[-1])
+    return kept

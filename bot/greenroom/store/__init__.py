@@ -1,0 +1,1 @@
+"""Channel history in SQLite: the only code that imports SQLAlchemy."""

@@ -1,0 +1,1 @@
+"""The boundary between the bot and the process that holds the model."""

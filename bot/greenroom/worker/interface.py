@@ -1,0 +1,19 @@
+"""What the chat service needs of a model, wherever it runs."""
+
+from collections.abc import AsyncGenerator
+from typing import Protocol
+
+from greenroom.engine.request import Done, Request
+
+
+class WorkerError(Exception):
+    """This request failed. The worker serves on."""
+
+
+class Busy(WorkerError):
+    """The queue is full."""
+
+
+class Worker(Protocol):
+    def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
+        """Yields the tokens so far after each new one, and then Done. Closing the generator cancels the request."""

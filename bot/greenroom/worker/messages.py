@@ -1,0 +1,40 @@
+"""What the bot and its worker say to each other: pickles, each after its length, over the worker's own pipes."""
+
+import pickle
+import struct
+from dataclasses import dataclass
+
+from greenroom.engine.request import Request
+
+HEADER = struct.Struct("!I")
+
+
+@dataclass(frozen=True)
+class Submit:
+    id: int
+    request: Request
+
+
+@dataclass(frozen=True)
+class Cancel:
+    id: int
+
+
+@dataclass(frozen=True)
+class Loading:
+    """The files are on disk. From here on, a long silence is a hang."""
+
+
+@dataclass(frozen=True)
+class Ready:
+    where: str
+
+
+@dataclass(frozen=True)
+class CannotLoad:
+    reason: str
+
+
+def pack(message: object) -> bytes:
+    body = pickle.dumps(message)
+    return HEADER.pack(len(body)) + body

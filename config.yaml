@@ -1,0 +1,19 @@
+# Every key is optional, and paths are relative to this file. Run `greenroom check` after an edit.
+# Presets and default_persona apply as soon as you save. The other settings need a restart.
+
+model:
+  name: openai-community/gpt2   # a Hugging Face id, or a folder
+  device: auto                  # auto | cuda | cuda:N | mps | cpu
+  precision: auto               # auto | float32 | float16 | bfloat16
+
+# database: sqlite:///data/greenroom.db
+personas: personas              # a folder with one YAML file for each persona
+# default_persona: brine
+
+# Added to the built-in presets, or replacing one of the same id. Keys mean what they do in transformers.
+presets:
+  # storyteller:
+  #   description: Longer and looser, for tales.
+  #   temperature: 0.9
+  #   top_p: 0.92
+  #   max_new_tokens: 120
