@@ -1,6 +1,5 @@
 """Putting the parts together, and taking them apart in the right order."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -44,11 +43,5 @@ async def open_app(config: Config) -> AsyncIterator[App]:
         catalog = Catalog(config, vocabulary)
         for warning in catalog.warnings:
             log.warning("%s", warning)
-        async with Store(config.database) as store:
-            watcher = Watcher(catalog)
-            watching = asyncio.create_task(watcher.run())
-            try:
-                yield App(Chat(catalog, vocabulary, store, worker), worker, watcher)
-            finally:
-                watching.cancel()
-                await asyncio.wait([watching])
+        async with Watcher(catalog) as watcher, Store(config.database) as store:
+            yield App(Chat(catalog, vocabulary, store, worker), worker, watcher)

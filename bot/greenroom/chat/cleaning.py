@@ -40,7 +40,7 @@ class Cleaner:
         doubtful = (
             size
             for stop in self.stop_strings + self._labels
-            for size in range(1, len(stop))
+            for size in range(1, len(stop) + 1)
             if raw.endswith(stop[:size])
         )
         settled = len(raw) - max(doubtful, default=0)

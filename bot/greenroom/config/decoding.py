@@ -1,8 +1,9 @@
 """Presets: how the next token is chosen."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, StringConstraints, TypeAdapter, field_validator, model_validator
+from pydantic import Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from greenroom.config.base import OneOrMore, Section, Text
 from greenroom.engine.request import MAX_ROWS, Strategy
@@ -21,9 +22,7 @@ class Decoding(Section):
     min_p: float = Field(0.0, ge=0, le=1)
     typical_p: float = Field(1.0, gt=0, le=1)
     num_beams: int = Field(1, ge=1, le=MAX_ROWS)
-    early_stopping: Annotated[
-        bool | Literal["never"], BeforeValidator(lambda v: v if v == "never" else TypeAdapter(bool).validate_python(v))
-    ] = False
+    early_stopping: bool | Literal["never"] = False
     length_penalty: float = Field(1.0, ge=-20, le=20)
     no_repeat_ngram_size: int = Field(0, ge=0)
     repetition_penalty: float = Field(1.0, gt=0)
@@ -35,6 +34,14 @@ class Decoding(Section):
     banned_words: OneOrMore[Word] = ()
     best_of: int = Field(1, ge=1, le=MAX_ROWS)
     max_length: int | None = Field(None, ge=2)
+
+    @field_validator("early_stopping", mode="wrap")
+    @classmethod
+    def _one_complaint(cls, value: object, validate: Callable[[object], object]) -> object:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError("should be true, false or never.") from None
 
     @field_validator("max_length")
     @classmethod

@@ -111,6 +111,11 @@ def _sentence(model: type[BaseModel], found: Mapping[str, Any]) -> str:
 def _keys_at(model: type[BaseModel], key: Key) -> list[str]:
     for part in key:
         if field := model.model_fields.get(str(part)):
-            kinds = (field.annotation, *get_args(field.annotation))
-            model = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), model)
+            model = _model_in(field.annotation) or model
     return list(model.model_fields)
+
+
+def _model_in(kind: object) -> type[BaseModel] | None:
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return kind
+    return next(filter(None, map(_model_in, get_args(kind))), None)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from pathlib import Path
+from typing import Self
 
 from watchfiles import Change, awatch
 
@@ -15,6 +16,15 @@ class Watcher:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._lock = asyncio.Lock()
+        self._stop = asyncio.Event()
+
+    async def __aenter__(self) -> Self:
+        self._watching = asyncio.create_task(self._watch())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._stop.set()  # cancelling would leave the library's thread running for seconds
+        await self._watching
 
     async def reload(self) -> Report:
         async with self._lock:
@@ -27,7 +37,7 @@ class Watcher:
             log.info("Reloaded %d personas and %d presets.", len(self._catalog.roles), len(self._catalog.presets))
         return report
 
-    async def run(self) -> None:
+    async def _watch(self) -> None:
         """Watches folders rather than files, because many editors save by replacing the file."""
         config, personas = self._catalog.config.path.resolve(), self._catalog.folder.resolve()
 
@@ -35,9 +45,10 @@ class Watcher:
             path = Path(name)
             return path in (config, personas) or (path.parent == personas and path.suffix.lower() in SUFFIXES)
 
-        while True:
+        while not self._stop.is_set():
             folders = filter(Path.is_dir, {config.parent, personas.parent, personas})
-            async for changes in awatch(*folders, watch_filter=matters, recursive=False, debounce=500, step=100):
+            batches = awatch(*folders, watch_filter=matters, recursive=False, debounce=500, stop_event=self._stop)
+            async for changes in batches:
                 await self.reload()
                 if any(Path(name) == personas for _, name in changes):
                     break  # the folder itself was replaced, so watch the new one

@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration: see docs/development.md."""
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import Float, ForeignKey, Index
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -30,7 +30,7 @@ class TurnRow(Base):
     persona: Mapped[str | None]  # set when a persona spoke
     speaker: Mapped[str]
     text: Mapped[str]
-    created_at: Mapped[float]
+    created_at: Mapped[float] = mapped_column(Float)
 
 
 class PostRow(Base):

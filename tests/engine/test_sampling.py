@@ -1,0 +1,103 @@
+"""Sampling, against transformers' processors."""
+
+import itertools
+from collections import Counter
+
+import pytest
+import torch
+import transformers as hf
+
+from greenroom.engine.decoding import truncate
+from greenroom.engine.engine import Engine
+from greenroom.engine.picker import Picker
+from greenroom.engine.request import Request, Strategy
+from greenroom.engine.transformers_runner import TransformersRunner
+from tests.engine.running import best, run
+
+NAMES = ("temperature", "top_k", "top_p", "min_p", "typical_p")
+GRID = [
+    Strategy(do_sample=True, **dict(zip(NAMES, values, strict=True)))
+    for values in itertools.product([0.6, 1.0, 1.7], [0, 1, 50], [1.0, 0.9, 0.0], [0.0, 0.1], [1.0, 0.7])
+]
+
+
+@pytest.fixture(params=[Picker])
+def picker(request):
+    return request.param()
+
+
+@pytest.fixture(scope="module")
+def small_model():
+    torch.manual_seed(2)
+    config = hf.GPT2Config(vocab_size=10, n_embd=16, n_layer=1, n_head=2, initializer_range=0.25)
+    return hf.GPT2LMHeadModel(config).eval()
+
+
+def warped(scores, strategy, keep=1):
+    steps = [
+        hf.TemperatureLogitsWarper(strategy.temperature),
+        strategy.top_k and hf.TopKLogitsWarper(strategy.top_k, min_tokens_to_keep=keep),
+        strategy.top_p < 1 and hf.TopPLogitsWarper(strategy.top_p, min_tokens_to_keep=keep),
+        strategy.min_p and hf.MinPLogitsWarper(strategy.min_p, min_tokens_to_keep=keep),
+        strategy.typical_p < 1 and hf.TypicalLogitsWarper(strategy.typical_p, min_tokens_to_keep=keep),
+    ]
+    return hf.LogitsProcessorList(filter(None, steps))(None, scores[None])[0]
+
+
+@pytest.mark.parametrize("keep", [1, 2])
+@torch.inference_mode()
+def test_distributions_equal_transformers_with_a_setting_for_each_row(reference, vocabulary, picker, keep):
+    logits = reference(torch.tensor([vocabulary.encode("My parrot said that he would")])).logits[0]
+    rows = logits[[number % len(logits) for number in range(len(GRID))]]
+    ours = rows.clone()
+    truncate(ours, GRID, picker, keep)
+    for row, scores, strategy in zip(rows, ours, GRID, strict=True):
+        # Rounding can move a cut by a token or two deep in the tail.
+        assert (scores.softmax(0) - warped(row, strategy, keep).softmax(0)).abs().sum() < 1e-4, strategy
+
+
+def test_ties_survive_top_k(picker):
+    scores = torch.tensor([[3.0, 2.0, 2.0, 1.0]])
+    truncate(scores, [Strategy(top_k=2)], picker)
+    assert scores.tolist() == [[3.0, 2.0, 2.0, -torch.inf]]
+
+
+def test_a_draw_never_lands_on_a_masked_token(picker):
+    weights = torch.tensor([[0, 0.25, 0, 0.75, 0]] * 4)
+    assert picker.draw(weights, torch.tensor([[0], [0.24], [0.25], [1 - 2**-24]])).flatten().tolist() == [1, 1, 3, 3]
+
+
+def test_draws_follow_the_distribution(small_model, vocabulary):
+    strategy = Strategy(1, do_sample=True, temperature=1.3, top_k=6, best_of=16)
+    ends = run(Engine(TransformersRunner(small_model), vocabulary), [Request((1,), strategy, n) for n in range(400)])
+    counts = Counter(candidate.tokens[0] for done in ends for candidate in done.candidates)
+    wanted = warped(small_model(torch.tensor([[1]])).logits[0, 0], strategy).softmax(0)
+    assert [counts[token] / counts.total() for token in range(10)] == pytest.approx(wanted.tolist(), abs=0.02)
+    assert len(counts) == 6
+
+
+def test_beam_sampling_follows_transformers_distribution(small_model, vocabulary):
+    keys, count = {"do_sample": True, "num_beams": 2, "temperature": 3.0, "max_new_tokens": 2}, 1500
+    engine = Engine(TransformersRunner(small_model), vocabulary)
+    ours = Counter(
+        done.candidates[0].tokens for done in run(engine, [Request((1,), Strategy(**keys), n) for n in range(count)])
+    )
+    torch.manual_seed(0)
+    theirs = Counter(map(tuple, small_model.generate(torch.ones(count, 1).long(), top_k=0, **keys)[:, 1:].tolist()))
+    assert len(theirs) > 10
+    assert max(abs(ours[tokens] - theirs[tokens]) for tokens in ours | theirs) / count < 0.04
+
+
+def test_a_seed_gives_the_same_text_whatever_shares_the_batch(tiny, vocabulary):
+    engine = Engine(TransformersRunner(hf.AutoModelForCausalLM.from_pretrained(tiny)), vocabulary)
+    strategies = [
+        Strategy(6, do_sample=True, top_p=0.9),
+        Strategy(4, do_sample=True, temperature=1e40, top_k=5),
+        Strategy(4, do_sample=True, temperature=1e-40),
+        Strategy(5, do_sample=True, num_beams=3, top_k=20),
+        Strategy(5, do_sample=True, best_of=3, min_p=0.05),
+    ]
+    requests = [Request((5, 6, 7), strategy, seed) for strategy in strategies for seed in (1, 2)]
+    together = [done.candidates[0].tokens for done in run(engine, requests)]
+    assert together == [best(engine, request).tokens for request in requests]
+    assert together[0] != together[1]

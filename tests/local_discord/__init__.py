@@ -1,0 +1,1 @@
+"""A Discord on loopback, for the unmodified discord.py client. It refuses what Discord refuses."""

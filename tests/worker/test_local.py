@@ -1,0 +1,104 @@
+import asyncio
+from contextlib import aclosing
+
+import psutil
+import pytest
+
+from greenroom.config.settings import ModelSettings
+from greenroom.engine.request import Request, Strategy
+from greenroom.errors import UserError
+from greenroom.worker.interface import Busy, WorkerError
+from tests.faulty_worker import FaultyWorker
+from tests.processes import is_gone
+from tests.waiting import until
+
+
+@pytest.fixture
+async def worker(tmp_path):
+    async with FaultyWorker(ModelSettings(max_queue=3, hang_seconds=2), tmp_path) as worker:
+        yield worker
+    assert is_gone(worker.pid)
+
+
+@pytest.fixture
+def request_for(vocabulary):
+    return lambda prompt, **keys: Request(vocabulary.encode(prompt), Strategy(**keys))
+
+
+@pytest.fixture
+def ask(worker, request_for):
+    async def ask(prompt, **keys):
+        return [update async for update in worker.generate(request_for(prompt, **keys))][-1].candidates[0].text
+
+    return ask
+
+
+async def test_tokens_stream_and_a_closed_stream_is_cancelled(worker, request_for, vocabulary, ask):
+    *drafts, _ = [update async for update in worker.generate(request_for("hello"))]
+    assert [*map(vocabulary.decode, drafts)] == [" All", " All is", " All is well", " All is well."]
+
+    # These fill the engine's batch, so that the last request can only start if they are really gone.
+    songs = [asyncio.create_task(ask("sing", max_new_tokens=1000, best_of=16, do_sample=True)) for _ in range(2)]
+    await asyncio.sleep(0.1)
+    for song in songs:
+        song.cancel()
+    assert await asyncio.wait_for(ask("hello"), 10) == " All is well."
+
+
+async def test_the_queue_is_bounded_and_bad_requests_fail_alone(worker, ask):
+    answers = await asyncio.gather(ask("a"), ask("b", num_beams=99), ask("c"), ask("d"), return_exceptions=True)
+    assert answers[0] == answers[2] == " All is well."
+    assert "the limit is 16" in str(answers[1])
+    assert isinstance(answers[3], Busy)
+    assert worker.starts == 1
+
+
+async def test_a_reply_survives_the_worker_being_killed_under_it(worker, request_for):
+    async with aclosing(worker.generate(request_for("sing", max_new_tokens=900))) as updates:
+        await anext(updates)
+        psutil.Process(worker.pid).kill()
+        *_, done = [update async for update in updates]
+    assert done.candidates[0].text == " la" * 900
+    assert worker.starts == 2
+
+
+async def test_a_hung_worker_is_replaced(worker, ask):
+    assert await asyncio.gather(ask("stall"), ask("hello")) == [" All is well."] * 2
+    assert worker.starts == 2
+
+
+@pytest.mark.parametrize("poison", ["crash", "out of memory"])
+async def test_a_request_that_kills_the_worker_fails_alone_and_causes_no_loop(worker, ask, poison):
+    before, bad, after = await asyncio.gather(ask("hello"), ask(poison), ask("hello"), return_exceptions=True)
+    assert before == after == " All is well."
+    assert isinstance(bad, WorkerError)
+    assert await ask("hello") == " All is well."
+    assert worker.starts == 3
+
+
+async def test_a_slow_download_is_not_a_hang(tmp_path, request_for):
+    (tmp_path / "downloading").touch()
+    async with FaultyWorker(ModelSettings(hang_seconds=1), tmp_path) as worker:
+        async with aclosing(worker.generate(request_for("hello"))) as updates:
+            first = asyncio.ensure_future(anext(updates))
+            await until((tmp_path / "starts").exists)
+            await asyncio.sleep(1.5)
+            (tmp_path / "downloading").unlink()
+            assert len(await first) == 1
+        assert worker.starts == 1
+
+
+async def test_a_model_that_never_loads_is_an_error(tmp_path):
+    (tmp_path / "unloadable").touch()
+    async with FaultyWorker(ModelSettings(), tmp_path) as worker:
+        with pytest.raises(UserError, match="no room for the weights"):
+            await worker.ready()
+
+
+async def test_a_failed_restart_tells_those_waiting_and_is_tried_again(worker, ask, tmp_path):
+    await worker.ready()
+    (tmp_path / "unloadable").touch()
+    with pytest.raises(WorkerError, match="could not be loaded"):
+        await ask("crash")
+    (tmp_path / "unloadable").unlink()
+    assert await ask("hello") == " All is well."
