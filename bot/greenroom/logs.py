@@ -1,6 +1,8 @@
 """Logging to stderr."""
 
 import logging
+import sys
+from contextlib import suppress
 
 
 class _Redacting(logging.Formatter):
@@ -13,9 +15,17 @@ class _Redacting(logging.Formatter):
         return line.replace(self._secret, "<token>") if self._secret else line
 
 
+class _Stderr(logging.Handler):
+    """Looks up sys.stderr each time, since the terminal chat swaps it to keep log lines off the line being typed."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            print(self.format(record), file=sys.stderr, flush=True)
+
+
 def start_logging(secret: str | None = None) -> None:
     """Libraries stay at WARNING: below it, discord.py prints messages and webhook tokens."""
-    handler = logging.StreamHandler()
+    handler = _Stderr()
     handler.setFormatter(_Redacting(secret))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("greenroom").setLevel(logging.INFO)

@@ -16,7 +16,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
     ("text", "line", "advice"),
     [
         (START + "greeting: a: b", 3, "put quotes around text"),
-        (START + "\tpreset: wild", 3, "Indent with spaces"),
+        (START + "  preset: wild", 3, "Indent with spaces"),
         (START + "gretting: hi", 3, "Did you mean 'greeting'?"),
         (START + "decoding:\n  top_p: 0.9\n  temprature: 1", 5, "Did you mean 'temperature'?"),
         (START + "name: Again", 3, "already set on line 1"),
@@ -59,9 +59,7 @@ def test_a_file_without_end_is_refused(catalog, home, content, advice):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_files_as_people_save_them(catalog, home, encoding):
-    text = (
-        "name: No\r\ndescription: 1984\r\ngreeting: Señor Niño says “hola”.\r\ndecoding:\r\nexamples: |\r\n  A: b\r\n"
-    )
+    text = "name: No\r\ndescription:\xa01984\r\ngreeting: Señor Niño says “hola”.\r\ndecoding:\r\nexamples: |\r\n\tA: b\r\n"
     (home / "personas/odd.YML").write_bytes(text.encode(encoding))
     (home / "personas/._odd.yaml").write_bytes(b"\x00\x05\x16\x07")
     assert catalog.reload().errors == []

@@ -50,6 +50,7 @@ class Terminal:
     async def _typed_lines(self) -> AsyncIterator[str]:
         from prompt_toolkit import PromptSession
         from prompt_toolkit.completion import DynamicCompleter, NestedCompleter
+        from prompt_toolkit.patch_stdout import patch_stdout
 
         def completer() -> NestedCompleter:
             ids = {"/persona": set(self._chat.catalog.roles), "/preset": set(self._chat.catalog.presets)}
@@ -58,7 +59,9 @@ class Terminal:
         session = PromptSession[str](completer=DynamicCompleter(completer), complete_while_typing=False)
         with suppress(EOFError, KeyboardInterrupt):
             while True:
-                yield await session.prompt_async([("bold", f"{self._name}: ")], handle_sigint=False)
+                with patch_stdout():
+                    line = await session.prompt_async([("bold", f"{self._name}: ")], handle_sigint=False)
+                yield line
 
     async def _command(self, command: str, argument: str) -> None:
         chat, channel = self._chat, self._channel

@@ -1,5 +1,6 @@
 """A YAML file that remembers the line of every key, so that each complaint can point at one."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar, get_args
 
@@ -22,6 +23,8 @@ class Document:
         self.source = source
         self._lines: dict[Key, int] = {}
         self._values = 0
+        # Web pages give no-break spaces and Notepad gives tabs. YAML takes neither for indentation.
+        text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text.replace("\xa0", " "))
         try:
             root = yaml.compose(text, yaml.SafeLoader)
             self.data = self._plain(root, ()) if root else None

@@ -28,9 +28,9 @@ class ModelSettings(Section):
     @field_validator("device")
     @classmethod
     def _known_device(cls, device: str) -> str:
-        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]+)?", device.lower()):
             raise ValueError(f"'{device}' is not a device. Use auto, cuda, cuda:N, mps or cpu.")
-        return device
+        return device.lower()
 
 
 class Settings(Section):
