@@ -4,7 +4,8 @@
 model:
   name: openai-community/gpt2   # a Hugging Face id, or a folder
   device: auto                  # auto | cuda | cuda:N | mps | cpu
-  precision: auto               # auto | float32 | float16 | bfloat16
+  precision: auto               # auto | float32 | float16 | bfloat16 | int8
+  # cache_mb: 300               # memory for what channels have already said; the default follows the machine
 
 # database: sqlite:///data/greenroom.db
 personas: personas              # a folder with one YAML file for each persona

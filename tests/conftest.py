@@ -73,8 +73,10 @@ def model(vocabulary):
 
 
 @pytest.fixture
-def chat(catalog, vocabulary, store, model):
-    return Chat(catalog, vocabulary, store, model)
+async def chat(catalog, vocabulary, store, model):
+    chat = Chat(catalog, vocabulary, store, model)
+    yield chat
+    await chat.close()
 
 
 @pytest.fixture

@@ -24,6 +24,8 @@ class ScriptedSequence:
 
 class ScriptedRunner:
     picker = Picker()
+    remembers = False
+    shared_chunk = 256
 
     def __init__(self, vocabulary, script):
         """`script` maps a prompt's text to the text that follows it. An EOS comes after that."""
@@ -52,6 +54,7 @@ class ScriptedWorker:
         self.vocabulary = vocabulary
         self.replies = deque()
         self.requests = []
+        self.read = []
         self.running = 0
         self.may_speak = asyncio.Event()
         self.may_speak.set()
@@ -59,6 +62,9 @@ class ScriptedWorker:
     @property
     def prompts(self):
         return [self.vocabulary.decode(request.prompt) for request in self.requests]
+
+    def read_ahead(self, channel, prompts):
+        self.read += prompts
 
     def will_say(self, *replies):
         self.replies.extend(replies)

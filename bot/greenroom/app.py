@@ -27,7 +27,7 @@ class App:
 
 
 def load_vocabulary(config: Config) -> Vocabulary:
-    return Vocabulary(locate(config.model.name, weights=False))
+    return Vocabulary(locate(config.model.name, weights=False), config.model.window)
 
 
 @asynccontextmanager
@@ -44,4 +44,8 @@ async def open_app(config: Config) -> AsyncIterator[App]:
         for warning in catalog.warnings:
             log.warning("%s", warning)
         async with Watcher(catalog) as watcher, Store(config.database) as store:
-            yield App(Chat(catalog, vocabulary, store, worker), worker, watcher)
+            chat = Chat(catalog, vocabulary, store, worker)
+            try:
+                yield App(chat, worker, watcher)
+            finally:
+                await chat.close()

@@ -7,14 +7,16 @@ from collections.abc import AsyncGenerator, Callable
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
+from greenroom.chat.foresight import Foresight
 from greenroom.chat.types import Hooks, Message, Notice, Reply, Scene, Update
+from greenroom.chat.view import View
 from greenroom.chat.writer import Writer
 from greenroom.config.catalog import Catalog, Role
+from greenroom.engine.request import Request
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.errors import UserError, suggest
-from greenroom.prompt import window
 from greenroom.prompt.text import INVISIBLE
-from greenroom.prompt.transcript import Line, Transcript
+from greenroom.prompt.transcript import Transcript
 from greenroom.store.records import Turn
 from greenroom.store.store import Store, StoreError
 from greenroom.worker.completion import Stopwatch
@@ -47,6 +49,10 @@ class Chat:
         self._worker = worker
         self._transcript = Transcript(vocabulary)
         self._queues: WeakValueDictionary[str, _Queue] = WeakValueDictionary()
+        self._foresight = Foresight(self._read_ahead)
+
+    async def close(self) -> None:
+        await self._foresight.close()
 
     async def hear(self, message: Message) -> Turn | None:
         """Stores the message, and returns its turn if it calls for an answer."""
@@ -56,16 +62,22 @@ class Chat:
         turn = await self.store.add_message(
             message.channel, message.author, speaker, text, message.post, opens=message.addressed
         )
-        return turn if message.addressed else None
+        if turn and not message.addressed:
+            self._foresight.heard(turn)
+            return None
+        return turn
 
-    async def answer(self, trigger: Turn, seed: int | None = None) -> AsyncGenerator[Update, None]:
-        """Drafts, then a Reply or a Notice of failure. It just ends if a reset or a persona switch cancels it."""
+    async def answer(self, trigger: Turn, seed: int | None = None, server: str = "") -> AsyncGenerator[Update, None]:
+        """Drafts, then a Reply or a Notice of failure. It just ends if a reset or a persona switch cancels it.
+
+        When the model is busy, each `server` gets an equal share of it.
+        """
         queue = self._queues.setdefault(trigger.channel, _Queue())
         if len(queue.tasks) >= WAITING_PER_CHANNEL:
             yield Notice(TOO_BUSY)
             return
         updates: asyncio.Queue[Update | None] = asyncio.Queue()
-        task = asyncio.create_task(self._answer_in_turn(queue, trigger, seed, updates.put_nowait))
+        task = asyncio.create_task(self._answer_in_turn(queue, trigger, seed, server, updates.put_nowait))
         task.add_done_callback(lambda _: updates.put_nowait(None))
         task.add_done_callback(queue.tasks.discard)
         queue.tasks.add(task)
@@ -120,12 +132,12 @@ class Chat:
             for task in queue.tasks:
                 task.cancel()
 
-    async def _answer_in_turn(self, queue: _Queue, trigger: Turn, seed: int | None, show: Show) -> None:
+    async def _answer_in_turn(self, queue: _Queue, trigger: Turn, seed: int | None, server: str, show: Show) -> None:
         watch = Stopwatch()
         try:
             async with queue.lock:
                 await self._drop_lost_choices(trigger.channel, show)
-                await self._answer(trigger, secrets.randbits(31) if seed is None else seed, watch, show)
+                await self._answer(trigger, secrets.randbits(31) if seed is None else seed, server, watch, show)
         except Busy:
             show(Notice(TOO_BUSY))
         except Exception as error:
@@ -143,26 +155,29 @@ class Chat:
             await self.store.configure(channel, preset=None)
             show(Notice(f"The preset '{chosen.preset}' is gone, so the persona's own is back.", failed=False))
 
-    async def _answer(self, trigger: Turn, seed: int, watch: Stopwatch, show: Show) -> None:
+    async def _answer(self, trigger: Turn, seed: int, server: str, watch: Stopwatch, show: Show) -> None:
         role, _ = await self.cast(trigger.channel)
-        start, history = await self.store.history(trigger, role.id, window.most_lines(self.vocabulary.window))
-        if not history:
+        if not (view := await View.ending_with(trigger, role, self.store, self._transcript, self.hooks)):
             return
-        scene = Scene(role, history)
-        prompt = self._prompt(scene, start, await self._notes(scene))
-        if prompt.start != start:
-            await self.store.move_window(trigger.channel, role.id, prompt.start)
-        written = await Writer(self._worker, self.vocabulary, self.hooks, scene, show).write(prompt.tokens, seed, watch)
+        prompt = await view.prompt(await self._notes(view.scene))
+        request = Request(
+            prompt, role.decoding.strategy(), seed, server=server or trigger.channel, channel=trigger.channel
+        )
+        written = await Writer(self._worker, self.vocabulary, self.hooks, view.scene, show).write(request, watch)
         if written is None:
             show(Notice(LOST_FOR_WORDS))
             return
         text, completion = written
-        show(Reply(role, await self.store.add_reply(trigger.channel, role.id, role.persona.name, text), completion))
+        turn = await self.store.add_reply(trigger.channel, role.id, role.persona.name, text)
+        show(Reply(role, turn, completion))
+        self._foresight.replied(turn)
 
-    def _prompt(self, scene: Scene, start: int, notes: list[str]) -> window.Prompt:
-        lines = [Line(turn.id, turn.speaker, turn.text, turn.persona == scene.role.id) for turn in scene.history]
-        frame = scene.role.frame(self._transcript, with_notes=bool(self.hooks.context))
-        return window.build(self._transcript, frame, lines, start, notes)
+    async def _read_ahead(self, newest: Turn) -> None:
+        if (queue := self._queues.get(newest.channel)) and queue.lock.locked():
+            return
+        role, _ = await self.cast(newest.channel)
+        if view := await View.ending_with(newest, role, self.store, self._transcript, self.hooks):
+            self._worker.read_ahead(newest.channel, await view.foresee())
 
     async def _notes(self, scene: Scene) -> list[str]:
         notes: list[str] = []

@@ -30,12 +30,11 @@ class Writer:
         own = [turn.text for turn in scene.history if turn.persona == role.id]
         self._recent = [gist(text) for text in own[-REMEMBERED_REPLIES:]]
 
-    async def write(self, prompt: tuple[int, ...], seed: int, watch: Stopwatch) -> tuple[str, Completion] | None:
+    async def write(self, first: Request, watch: Stopwatch) -> tuple[str, Completion] | None:
         """None if every attempt was empty, a repeat, or vetoed."""
-        decoding = self._scene.role.decoding
-        strategy = replace(decoding.strategy(), stop_strings=self._cleaner.stop_strings, reply_only=True)
+        strategy = replace(first.strategy, stop_strings=self._cleaner.stop_strings, reply_only=True)
         for attempt in range(ATTEMPTS):
-            request = Request(prompt, strategy, seed + attempt)
+            request = replace(first, strategy=strategy, seed=first.seed + attempt)
             done = await self._stream(request, watch)
             for candidate in done.candidates if done else ():
                 text = self._cleaner.final(candidate.text)

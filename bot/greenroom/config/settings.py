@@ -21,7 +21,10 @@ NEED_RESTART = ("model", "database", "personas")
 class ModelSettings(Section):
     name: Text = "openai-community/gpt2"
     device: str = "auto"
-    precision: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
+    precision: Literal["auto", "float32", "float16", "bfloat16", "int8"] = "auto"
+    window: int | None = Field(None, ge=256)
+    cache_mb: int | None = Field(None, ge=1)
+    threads: int | None = Field(None, ge=1, le=256)
     max_queue: int = Field(64, ge=1)
     hang_seconds: float = Field(120, gt=0)
 

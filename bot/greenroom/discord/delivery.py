@@ -21,7 +21,7 @@ TYPING_SECONDS = 8  # the sign lasts for 10
 async def deliver(chat: Chat, trigger: Turn, message: discord.Message) -> None:
     typing = asyncio.create_task(_keep_typing(message.channel))
     try:
-        async with aclosing(chat.answer(trigger)) as updates:
+        async with aclosing(chat.answer(trigger, server=str(message.guild.id) if message.guild else "")) as updates:
             async for update in updates:
                 if isinstance(update, Notice):
                     await notify(message, update.text)

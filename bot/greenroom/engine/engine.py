@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import torch
 
 from greenroom.engine.decoding import kind, offer
-from greenroom.engine.request import MAX_ROWS, Done, Event, Failed, Request, Token
-from greenroom.engine.runner import Feed, Runner, Sequence, upload
-from greenroom.engine.search import BeamSearch, Search, SearchError
+from greenroom.engine.request import MAX_ROWS, Done, Event, Failed, Request, RequestError, Strategy, Token
+from greenroom.engine.runner import BATCH_ROWS, CHUNK, Feed, Runner, Sequence, upload
+from greenroom.engine.scheduler import WaitingRoom, share_reading
+from greenroom.engine.search import BeamSearch, Search
 from greenroom.engine.vocabulary import Vocabulary
 
-BATCH_ROWS = 32
-CHUNK = 256  # prompt tokens read in one step
+AHEAD_CHUNK = 24  # tokens read ahead in one step, which is the longest that a new request can be kept waiting
+AHEAD_CHANNELS = 8  # more would push each other out of the cache
 
 
 @dataclass
@@ -28,22 +29,32 @@ class Engine:
     def __init__(self, runner: Runner, vocabulary: Vocabulary) -> None:
         self._runner = runner
         self._vocabulary = vocabulary
-        self._waiting: dict[int, Request] = {}
+        self._waiting = WaitingRoom()
+        self._ahead: dict[str, list[tuple[int, ...]]] = {}
         self._running: dict[int, _Job] = {}
         self._events: list[Event] = []
 
     @property
     def busy(self) -> bool:
-        return bool(self._waiting or self._running or self._events)
+        return bool(self._waiting.requests or self._running or self._ahead or self._events)
 
     def submit(self, id: int, request: Request) -> None:
         if problem := self._refusal(request):
             self._events.append(Failed(id, problem))
         else:
-            self._waiting[id] = request
+            self._waiting.requests[id] = request
+
+    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]]) -> None:
+        """Prompts to have in the cache, in place of the channel's earlier ones. Read only when nothing else is to do."""
+        self._ahead.pop(channel, None)
+        prompts = [prompt for prompt in prompts if not self._refusal(Request(prompt, Strategy(max_new_tokens=0)))]
+        if prompts and self._runner.remembers:
+            self._ahead[channel] = prompts
+            if len(self._ahead) > AHEAD_CHANNELS:
+                del self._ahead[next(iter(self._ahead))]
 
     def cancel(self, id: int) -> None:
-        self._waiting.pop(id, None)
+        self._waiting.requests.pop(id, None)
         if job := self._running.pop(id, None):
             job.sequence.free()
 
@@ -54,6 +65,8 @@ class Engine:
             logits = self._runner.read([feed for _, feed in work])
             if jobs := [job for job, feed in work if feed.scored]:
                 self._decode(jobs, logits)
+        elif self._ahead:
+            self._read_a_little()
         events, self._events = self._events, []
         return events
 
@@ -74,26 +87,49 @@ class Engine:
         return None
 
     def _admit(self) -> None:
-        for id, request in list(self._waiting.items()):
+        """Stops at the first request that does not fit, so that small ones cannot starve it."""
+        while self._waiting.requests:
+            running = [job.request for job in self._running.values()]
+            id = self._waiting.next(running)
+            request = self._waiting.requests[id]
             strategy = request.strategy
-            if strategy.rows + sum(job.request.strategy.rows for job in self._running.values()) > BATCH_ROWS:
+            if strategy.rows + sum(other.strategy.rows for other in running) > BATCH_ROWS:
                 return
-            sequence = self._runner.open(request.prompt, strategy.rows, strategy.max_new_tokens)
+            try:
+                sequence = self._runner.open(request.prompt, strategy.rows, strategy.max_new_tokens)
+            except RequestError as error:
+                self.cancel(id)
+                self._events.append(Failed(id, str(error)))
+                continue
             if sequence is None:
                 return
             search = (BeamSearch if strategy.num_beams > 1 else Search)(request, self._vocabulary)
-            self._running[id] = _Job(id, self._waiting.pop(id), search, sequence, sequence.length)
+            self._running[id] = _Job(id, self._waiting.admit(id), search, sequence, sequence.length)
 
     def _plan(self) -> list[tuple[_Job, Feed]]:
-        work, budget = [], CHUNK
-        for job in self._running.values():
-            if job.search.step:
-                work.append((job, Feed(job.sequence, [[row.tokens[-1]] for row in job.search.rows], scored=True)))
-            elif budget:
-                unread = job.request.prompt[job.sequence.length :]
-                work.append((job, Feed(job.sequence, [list(unread[:budget])], scored=len(unread) <= budget)))
-                budget = max(0, budget - len(unread))
+        writing = [job for job in self._running.values() if job.search.step]
+        work = [(job, Feed(job.sequence, [[row.tokens[-1]] for row in job.search.rows], True)) for job in writing]
+        reading = [job for job in self._running.values() if not job.search.step]
+        unread = [job.request.prompt[job.sequence.length :] for job in reading]
+        shares = share_reading([*map(len, unread)], self._runner.shared_chunk if writing else CHUNK)
+        for job, tokens, share in zip(reading, unread, shares, strict=True):
+            if share:
+                work.append((job, Feed(job.sequence, [list(tokens[:share])], scored=share == len(tokens))))
         return sorted(work, key=lambda pair: kind(pair[0].search))
+
+    def _read_a_little(self) -> None:
+        """Holds nothing between steps: what was read is found again in the cache, and real work can come first."""
+        channel = next(iter(self._ahead))
+        prompts = self._ahead[channel]
+        sequence = self._runner.open(prompts[0], 1, 0)
+        assert sequence  # nothing else is running, and the cache holds at least a window
+        if unread := prompts[0][sequence.length : -1]:
+            self._runner.read([Feed(sequence, [list(unread[:AHEAD_CHUNK])], scored=False)])
+        sequence.free()
+        if len(unread) <= AHEAD_CHUNK:
+            del prompts[0]
+            if not prompts:
+                del self._ahead[channel]
 
     def _decode(self, jobs: list[_Job], logits: torch.Tensor) -> None:
         rows = [(job.search, row) for job in jobs for row in job.search.rows]
@@ -118,5 +154,5 @@ class Engine:
         self.cancel(job.id)
         try:
             self._events.append(Done(job.id, job.search.candidates(), job.cached_tokens))
-        except SearchError as error:
+        except RequestError as error:
             self._events.append(Failed(job.id, str(error)))

@@ -8,7 +8,7 @@ class Picker:
     """Tensors are [rows, vocabulary], and settings are [rows, 1]. Nothing here waits for a GPU."""
 
     def top(self, keys: Tensor, count: int) -> Tensor:
-        """The ids of the largest keys, best first. NaN counts as the largest."""
+        """The ids of the largest keys, best first."""
         return keys.topk(count).indices
 
     def trim(self, scores: Tensor, keys: Tensor, weights: Tensor | None, amount: Tensor, at_least: int) -> None:

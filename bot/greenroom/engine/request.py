@@ -8,6 +8,10 @@ MAX_ROWS = 16  # beams or candidates in one request
 FinishReason = Literal["eos", "stop", "length"]
 
 
+class RequestError(Exception):
+    """This request cannot go on. Others are not affected."""
+
+
 @dataclass(frozen=True)
 class Strategy:
     """How to decode. Names and meanings are those of transformers' GenerationConfig; each default is "off"."""
@@ -42,6 +46,8 @@ class Request:
     strategy: Strategy
     seed: int = 0
     logprobs: bool = False
+    server: str = ""  # these two only decide whose turn it is
+    channel: str = ""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,9 @@ from torch import Tensor
 
 from greenroom.engine.picker import Picker
 
+BATCH_ROWS = 64  # the most rows, and
+CHUNK = 256  # the most prompt tokens, that one step reads
+
 
 class Sequence(Protocol):
     """The cached state of one request: one row at first, then one for each beam or candidate, all equally long."""
@@ -28,13 +31,17 @@ class Feed:
 
 
 class Runner(Protocol):
-    picker: Picker
+    remembers: bool  # whether it keeps what it read after a sequence is freed
+    shared_chunk: int  # prompt tokens that a step can take on without stalling the replies in it
+
+    @property
+    def picker(self) -> Picker: ...
 
     def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int) -> Sequence | None:
         """A sequence that may already hold the start of the prompt, but never all of it. None: no room just now."""
 
     def read(self, feeds: list[Feed]) -> Tensor:
-        """Float32 logits, [rows of the scored feeds, vocabulary]. The caller may change them in place."""
+        """Float32 logits, [rows of the scored feeds, vocabulary]. The caller may change them, until the next read."""
 
 
 def upload(values: object, dtype: torch.dtype, device: torch.device) -> Tensor:

@@ -6,13 +6,9 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import NamedTuple
 
-from greenroom.engine.request import Candidate, FinishReason, Request
+from greenroom.engine.request import Candidate, FinishReason, Request, RequestError
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.engine.words import word_bias
-
-
-class SearchError(Exception):
-    """This request cannot go on. Others are not affected."""
 
 
 class Option(NamedTuple):
@@ -96,7 +92,7 @@ class Search:
 
     def candidates(self) -> tuple[Candidate, ...]:
         if not self.finished:
-            raise SearchError("no token was possible: the preset forbids them all, or the model's scores are NaN")
+            raise RequestError("no token was possible: the preset forbids them all, or the model's scores are NaN")
         return tuple(candidate for _, candidate in sorted(self.finished, key=lambda pair: -pair[0]))
 
     def _extend(self, row: Row, option: Option) -> tuple[Row, Candidate | None]:

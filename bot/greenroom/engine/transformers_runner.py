@@ -24,6 +24,9 @@ class _Sequence:
 
 
 class TransformersRunner:
+    remembers = False
+    shared_chunk = 64
+
     def __init__(self, model: Any) -> None:
         self.picker = Picker()
         self._model = model.eval()

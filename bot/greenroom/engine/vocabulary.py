@@ -18,7 +18,7 @@ _RAW_BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 class Vocabulary:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, window: int | None = None) -> None:
         try:
             config = _read_json(folder / "config.json")
             generation = _read_json(folder / "generation_config.json")
@@ -30,7 +30,8 @@ class Vocabulary:
         self._tokenizer.encode_special_tokens = True  # so "<|endoftext|>" in a message stays text
 
         config = config.get("text_config", config)
-        self.window: int = config.get("n_positions") or config.get("max_position_embeddings") or 2048
+        longest = config.get("n_positions") or config.get("max_position_embeddings") or window or 2048
+        self.window: int = min(longest, window or longest)
         self.size: int = config.get("vocab_size") or self._tokenizer.get_vocab_size()
         eos = generation.get("eos_token_id", config.get("eos_token_id"))
         self.eos: tuple[int, ...] = (eos,) if isinstance(eos, int) else tuple(eos or ())

@@ -54,20 +54,34 @@ def build(
     transcript: Transcript, frame: Frame, history: Sequence[Line], start: int = 0, notes: Sequence[str] = ()
 ) -> Prompt:
     """`history` holds the turns from `start` on, and ends with the message to answer."""
+    kept, start = _fit(transcript, frame, history, start, coming=0)
+    parts = (*kept[:-1], *_notes(transcript, notes, frame.notes_room), kept[-1], frame.cue)
+    return Prompt(tuple(chain(*parts)), start)
+
+
+def foresee(transcript: Transcript, frame: Frame, history: Sequence[Line], start: int) -> list[Prompt]:
+    """How the next prompt will begin: as things stand and, when a step is near, after it."""
+    fits = (_fit(transcript, frame, history, start, coming) for coming in (0, frame.room // 6))
+    return list(dict.fromkeys(Prompt(tuple(chain(*kept)), start) for kept, start in fits))
+
+
+def _fit(
+    transcript: Transcript, frame: Frame, history: Sequence[Line], start: int, coming: int
+) -> tuple[list[Tokens], int]:
+    """The opening, the examples and the lines that fit beside `coming` more tokens; and the new start.
+
+    Where a step lands depends only on the oldest lines, so it is known before the message that causes it.
+    """
     limit = min(transcript.vocabulary.window // 3, frame.room)
     lines = [transcript.turn(line, frame.persona, limit) for line in history]
-    used, first = sum(map(len, lines)), 0
+    used, first = sum(map(len, lines)) + coming, 0
     examples = frame.examples if not start and used + len(frame.examples) <= frame.room else ()
-    while used > frame.room:
+    while used > frame.room and first < len(lines) - 1:
         goal = used - frame.room // 3
         while used > goal and first < len(lines) - 1:
             used -= len(lines[first])
             first += 1
-    if first:
-        start = min(line.id for line in history[first:])
-    earlier, newest = lines[first:-1], lines[-1:]
-    parts = (frame.opening, examples, *earlier, *_notes(transcript, notes, frame.notes_room), *newest, frame.cue)
-    return Prompt(tuple(chain(*parts)), start)
+    return [frame.opening, examples, *lines[first:]], min(line.id for line in history[first:]) if first else start
 
 
 def most_lines(window: int) -> int:

@@ -122,7 +122,7 @@ class Store:
             return start, []
         rows = self.db.execute(
             _TURNS.where(TurnRow.channel == trigger.channel, TurnRow.id >= max(start, hidden + 1))
-            .where((TurnRow.id < trigger.id) | TurnRow.persona.is_not(None))
+            .where((TurnRow.id < trigger.id) | ((TurnRow.id > trigger.id) & TurnRow.persona.is_not(None)))
             .order_by(TurnRow.id.desc())
             .limit(limit)
         )

@@ -17,3 +17,6 @@ class Busy(WorkerError):
 class Worker(Protocol):
     def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
         """Yields the tokens so far after each new one, and then Done. Closing the generator cancels the request."""
+
+    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]]) -> None:
+        """Says how the channel's next prompt will probably begin."""

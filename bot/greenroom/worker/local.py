@@ -16,7 +16,7 @@ from greenroom.config.token import VARIABLE
 from greenroom.engine.request import Done, Event, Failed, Request, Token
 from greenroom.errors import UserError
 from greenroom.worker.interface import Busy, WorkerError
-from greenroom.worker.messages import HEADER, Cancel, CannotLoad, Loading, Ready, Submit, pack
+from greenroom.worker.messages import HEADER, Cancel, CannotLoad, Loading, ReadAhead, Ready, Submit, pack
 
 log = logging.getLogger(__name__)
 
@@ -84,10 +84,16 @@ class LocalWorker:
             raise WorkerError(update.reason)
         yield update
 
+    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]]) -> None:
+        # Only a hint, so it is dropped rather than piled up behind a worker that is not listening.
+        if self._pipe and not self._pipe.transport.get_write_buffer_size():
+            self._pipe.write(pack(ReadAhead(channel, prompts)))
+
     async def _spawn(self) -> asyncio.subprocess.Process:
         return await asyncio.create_subprocess_exec(
             *self.command,
-            *(self._settings.name, self._settings.device, self._settings.precision),
+            self._settings.name,
+            self._settings.model_dump_json(exclude={"name", "max_queue", "hang_seconds"}),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env={name: value for name, value in os.environ.items() if name != VARIABLE},

@@ -21,6 +21,15 @@ class Cancel:
 
 
 @dataclass(frozen=True)
+class ReadAhead:
+    channel: str
+    prompts: list[tuple[int, ...]]
+
+
+Command = Submit | Cancel | ReadAhead
+
+
+@dataclass(frozen=True)
 class Loading:
     """The files are on disk. From here on, a long silence is a hang."""
 

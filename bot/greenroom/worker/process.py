@@ -1,28 +1,40 @@
-"""The worker's process: `python -m greenroom.worker.process MODEL DEVICE PRECISION`, spoken to over its pipes."""
+"""The worker's process: `python -m greenroom.worker.process MODEL OPTIONS-AS-JSON`, spoken to over its pipes."""
 
+import gc
+import json
 import os
 import pickle
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, BinaryIO
 
+import psutil
+from platformdirs import user_cache_path
+
 from greenroom.engine.model_files import ModelError, locate
+from greenroom.engine.request import Event, Token
 from greenroom.logs import start_logging
-from greenroom.worker.messages import HEADER, Cancel, CannotLoad, Loading, Ready, Submit, pack
+from greenroom.worker.messages import HEADER, Cancel, CannotLoad, Command, Loading, ReadAhead, Ready, Submit, pack
 
 if TYPE_CHECKING:
     from greenroom.engine.engine import Engine
 
 Send = Callable[[object], None]
 
+# After its first, a reply's tokens travel a few at a time: each send wakes the bot, which takes a core from the model.
+SEND_EVERY = 0.04  # seconds
+
 
 def main(load: Callable[[Send], tuple["Engine", str]]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the bot, which then stops us
     incoming, outgoing = _take_pipes()
-    inbox: SimpleQueue[Submit | Cancel] = SimpleQueue()
+    inbox: SimpleQueue[Command] = SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, inbox), daemon=True).start()
     start_logging()
 
@@ -41,24 +53,48 @@ def main(load: Callable[[Send], tuple["Engine", str]]) -> None:
         send(CannotLoad(str(error) if isinstance(error, ModelError) else advice))
         os._exit(1)
     send(Ready(where))
-    # An error in a step, such as running out of memory, ends the process: a fresh one is the surest recovery.
+    _serve(engine, inbox, send)
+
+
+def _serve(engine: "Engine", inbox: SimpleQueue[Command], send: Send) -> None:
+    """An error in a step, such as running out of memory, ends the process: a fresh one is the surest recovery."""
+    events: list[Event] = []
+    last_sent = 0.0
     while True:
         while not (engine.busy and inbox.empty()):
             match inbox.get():
                 case Submit(id, request):
                     engine.submit(id, request)
+                    last_sent = 0
                 case Cancel(id):
                     engine.cancel(id)
-        send(engine.step())  # even an empty list, as a sign of life
+                case ReadAhead(channel, prompts):
+                    engine.read_ahead(channel, prompts)
+        events += engine.step()
+        ended = any(not isinstance(event, Token) for event in events)
+        if ended or time.monotonic() - last_sent > SEND_EVERY:
+            send(events)  # even an empty list, as a sign of life
+            events, last_sent = [], time.monotonic() if events else last_sent
 
 
 def load_model(send: Send) -> tuple["Engine", str]:
-    name, device, precision = sys.argv[1:]
+    name, options = sys.argv[1:]
     folder = locate(name, weights=True)
     send(Loading())
-    from greenroom.engine.load import load
+    gc.disable()  # loading makes a million objects that stay, and collections would only walk them again and again
+    from greenroom.engine.load import Machine, Options, load
 
-    return load(folder, device, precision)
+    loaded = load(folder, Options(**json.loads(options)), Machine(free_memory(), user_cache_path("greenroom", False)))
+    gc.freeze()
+    gc.enable()
+    return loaded
+
+
+def free_memory() -> int:
+    """A container's limit counts too, and psutil does not see it."""
+    with suppress(OSError, ValueError):
+        return min(psutil.virtual_memory().available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return psutil.virtual_memory().available
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -69,7 +105,7 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     return incoming, outgoing
 
 
-def _listen(pipe: BinaryIO, inbox: "SimpleQueue[Submit | Cancel]") -> None:
+def _listen(pipe: BinaryIO, inbox: SimpleQueue[Command]) -> None:
     """The pipe closes however the bot ends, so the worker never outlives it."""
     try:
         while header := pipe.read(HEADER.size):

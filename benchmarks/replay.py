@@ -1,0 +1,77 @@
+"""A chat log through the real chat service, with every reply the same length."""
+
+import asyncio
+from dataclasses import replace
+
+from benchmarks.common import SAMPLING, milliseconds
+from greenroom.chat.service import Chat
+from greenroom.chat.types import Message, Reply
+from greenroom.engine.request import Done, Strategy
+
+REPLY_TOKENS = 20
+FILL = 90  # messages heard before the timing starts
+ROUND = 4  # messages: two are overheard, one asks, and the last is taken as the bot's answer
+
+
+def sampled(tokens):
+    return Strategy(tokens, do_sample=True, eos_token_id=(), **SAMPLING)
+
+
+class _EqualReplies:
+    """The model does the full work, but the log's own line enters the history, so every peer sees the same chat."""
+
+    def __init__(self, worker):
+        self._worker, self.read_ahead = worker, worker.read_ahead
+        self.answer, self.prompt = "", ()
+
+    async def generate(self, request):
+        self.prompt = request.prompt
+        async for update in self._worker.generate(replace(request, strategy=sampled(REPLY_TOKENS))):
+            if isinstance(update, Done):
+                update = replace(update, candidates=(replace(update.candidates[0], text=self.answer),))
+            yield update
+
+
+def _rounds(log, replies):
+    return [log[at : at + ROUND] for at in range(FILL, FILL + ROUND * replies, ROUND)]
+
+
+async def replay(app, channel, log, replies, pause):
+    """Milliseconds from each question to its stored reply, and the prompts. `pause` seconds pass between messages."""
+    worker = _EqualReplies(app.worker)
+    chat = Chat(app.chat.catalog, app.chat.vocabulary, app.chat.store, worker)
+
+    async def ask(speaker, text):
+        trigger = await chat.hear(Message(channel, speaker, speaker, text))
+        *_, last = [update async for update in chat.answer(trigger)]
+        assert isinstance(last, Reply)
+
+    for speaker, text in log[:FILL]:
+        await chat.hear(Message(channel, speaker, speaker, text))
+    times, prompts = [], []
+    for number, (*overheard, question, (_, answer)) in enumerate(_rounds(log, replies + 1)):
+        for speaker, text in overheard:
+            await chat.hear(Message(channel, speaker, speaker, text, addressed=False))
+            await asyncio.sleep(pause)
+        worker.answer = f"{number}, {answer}"  # numbered, so that it is never taken for a repeat
+        times.append(await milliseconds(ask(*question)))
+        prompts.append(worker.prompt)
+        await asyncio.sleep(pause)
+    await chat.close()
+    return times[1:], prompts  # the first reply finds nothing cached, for any peer
+
+
+def sliding_prompts(vocabulary, persona, log, replies):
+    """What bots usually send: the persona, and as many of the newest messages as fit."""
+    opening, cue = vocabulary.encode(f"{persona.description}\n"), vocabulary.encode(f"{persona.name}:")
+    room = vocabulary.window - Strategy.max_new_tokens - len(opening) - len(cue)
+    history, prompts = log[:FILL], []
+    for *heard, (_, answer) in _rounds(log, replies + 1):
+        history, recent = [*history, *heard], ()
+        for speaker, text in reversed(history):
+            if len(longer := vocabulary.encode(f"{speaker}: {text}\n") + recent) > room:
+                break
+            recent = longer
+        prompts.append(opening + recent + cue)
+        history.append((persona.name, answer))
+    return prompts

@@ -1,0 +1,39 @@
+"""The one definition of the GPT-2 and Llama families, over a few operations that each device supplies."""
+
+from typing import Protocol, TypeVar
+
+from greenroom.engine.shape import Shape
+
+Rows = TypeVar("Rows")  # one vector for each token of the step, in whatever form the device keeps them
+
+
+class Operations(Protocol[Rows]):
+    def norm(self, x: Rows, name: str) -> Rows: ...
+
+    def linear(self, x: Rows, name: str, onto: Rows | None = None) -> Rows: ...
+
+    def rotate(self, qkv: Rows, layer: int) -> Rows:
+        """Gives queries and keys their positions, after their own norms if the model has those."""
+
+    def attend(self, qkv: Rows, layer: int) -> Rows:
+        """Adds the keys and values to the cache, and attends over it."""
+
+    def gelu(self, x: Rows) -> Rows: ...
+
+    def gated_silu(self, x: Rows) -> Rows: ...
+
+    def scored(self, x: Rows) -> Rows:
+        """Only the tokens whose logits are wanted."""
+
+
+def decode(ops: Operations[Rows], shape: Shape, x: Rows) -> Rows:
+    """From embeddings to logits."""
+    for layer in range(shape.layers):
+        qkv = ops.linear(ops.norm(x, f"{layer}.before_attention"), f"{layer}.qkv")
+        attended = ops.attend(ops.rotate(qkv, layer) if shape.llama else qkv, layer)
+        if layer == shape.layers - 1:  # the other tokens have now left all they ever will in the cache
+            x, attended = ops.scored(x), ops.scored(attended)
+        x = ops.linear(attended, f"{layer}.out", onto=x)
+        inner = ops.linear(ops.norm(x, f"{layer}.before_up"), f"{layer}.up")
+        x = ops.linear(ops.gated_silu(inner) if shape.llama else ops.gelu(inner), f"{layer}.down", onto=x)
+    return ops.linear(ops.norm(x, "final"), "head")
