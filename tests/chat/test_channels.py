@@ -88,3 +88,23 @@ async def test_a_removed_preset_falls_back_with_one_notice(chat, home, model):
         "The preset 'hot' is gone, so the persona's own is back."
     ]
     assert model.requests[0].strategy.temperature == 0.7
+
+
+async def test_a_window_step_is_read_ahead_before_anyone_waits_for_it(chat, model):
+    await reply(chat)
+    for number in range(45):
+        model.read.clear()
+        await chat.hear(Message("a", "2", "Omar", f"aside {number}: " + "and so on " * 6, addressed=False))
+        await until(lambda: model.read)
+        foreseen = model.read.copy()
+        await reply(chat, f"question {number}")
+        assert any(model.requests[-1].prompt[: len(start)] == start for start in foreseen)
+    assert "aside 10:" not in model.prompts[-1]
+
+
+async def test_a_channel_that_has_not_talked_to_the_bot_lately_is_not_read_ahead(chat, model):
+    await chat.use_persona("quiet", "zip")
+    await chat.hear(Message("quiet", "2", "Omar", "just us", addressed=False))
+    await reply(chat)
+    await until(lambda: model.read)
+    assert not any("just us" in model.vocabulary.decode(tokens) for tokens in model.read)

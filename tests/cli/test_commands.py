@@ -67,6 +67,7 @@ def test_chat_remembers_between_runs_and_takes_commands(home):
     assert first.keys() == SHARED_KEYS | {"persona"}
     assert (first["persona"], second["persona"]) == ("slate", "zip")
     assert "Zoë: My cat is Pesto.\nDetective Slate: " in first["prompt"]
+    assert second["cached_tokens"] < 10
     assert "Pesto" not in second["prompt"]
     assert second["prompt"].endswith("Zoë: Hi 🦜\nCoach Zip:")
 

@@ -59,7 +59,8 @@ def test_a_file_without_end_is_refused(catalog, home, content, advice):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_files_as_people_save_them(catalog, home, encoding):
-    text = "name: No\r\ndescription:\xa01984\r\ngreeting: Señor Niño says “hola”.\r\ndecoding:\r\nexamples: |\r\n\tA: b\r\n"
+    text = "name: No\r\ndescription:\xa01984\r\ngreeting: Señor Niño says “hola”.\r\n"
+    text += "decoding:\r\nexamples: |\r\n\tA: b\r\n"
     (home / "personas/odd.YML").write_bytes(text.encode(encoding))
     (home / "personas/._odd.yaml").write_bytes(b"\x00\x05\x16\x07")
     assert catalog.reload().errors == []

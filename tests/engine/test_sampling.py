@@ -7,6 +7,7 @@ import pytest
 import torch
 import transformers as hf
 
+from greenroom.engine.cpu.picker import CpuPicker
 from greenroom.engine.decoding import truncate
 from greenroom.engine.engine import Engine
 from greenroom.engine.picker import Picker
@@ -21,8 +22,8 @@ GRID = [
 ]
 
 
-@pytest.fixture(params=[Picker])
-def picker(request):
+@pytest.fixture(params=[Picker, CpuPicker])
+def picker(request, saved):
     return request.param()
 
 

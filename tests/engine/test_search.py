@@ -7,7 +7,10 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from greenroom.engine.cpu.picker import CpuPicker
 from greenroom.engine.engine import Engine
+from greenroom.engine.load import Machine, Options, load
+from greenroom.engine.picker import Picker
 from greenroom.engine.request import Failed, Request, Strategy
 from greenroom.engine.transformers_runner import TransformersRunner
 from tests.engine.running import best, run
@@ -33,7 +36,14 @@ def expected(model, prompt, keys, tokenizer=None):
     return tuple(output[0, len(prompt) :].tolist())
 
 
-def test_known_values(engine, vocabulary):
+@pytest.fixture
+def exact_engines(engine, gpt2, saved):
+    return engine, load(gpt2, Options("cpu", "float32"), Machine(10**10, saved))[0]
+
+
+@pytest.mark.parametrize("which", [0, 1], ids=["transformers", "own decoder"])
+def test_known_values(exact_engines, vocabulary, which):
+    engine = exact_engines[which]
     prompt = vocabulary.encode(FUTURE)
     beams = Strategy(44, num_beams=2, early_stopping=True, no_repeat_ngram_size=2)
     greedy, searched = (
@@ -44,13 +54,14 @@ def test_known_values(engine, vocabulary):
     assert (len(greedy.tokens), greedy.finish_reason) == (44, "length")
 
 
-def test_gpt2_equals_transformers_with_all_settings_in_one_batch(engine, reference, vocabulary, gpt2):
+def test_gpt2_equals_transformers_with_all_settings_in_one_batch(exact_engines, reference, vocabulary, gpt2):
     cases = [(vocabulary.encode(text), {"max_new_tokens": 10} | keys) for text in PROMPTS for keys in GRID]
-    ends = run(engine, [Request(prompt, Strategy(**keys)) for prompt, keys in cases])
     tokenizer = AutoTokenizer.from_pretrained(gpt2)
-    for (prompt, keys), done in zip(cases, ends, strict=True):
-        assert done.candidates[0].tokens == expected(reference, prompt, keys, tokenizer), keys
-    assert {done.candidates[0].finish_reason for done in ends} == {"eos", "stop", "length"}
+    wanted = [expected(reference, prompt, keys, tokenizer) for prompt, keys in cases]
+    for engine in exact_engines:
+        ends = run(engine, [Request(prompt, Strategy(**keys)) for prompt, keys in cases])
+        assert [done.candidates[0].tokens for done in ends] == wanted
+        assert {done.candidates[0].finish_reason for done in ends} == {"eos", "stop", "length"}
 
 
 def test_beams_equal_transformers_over_a_wide_grid(vocabulary):
@@ -120,8 +131,11 @@ def test_half_a_character_at_the_end_is_left_out(vocabulary):
 
 @pytest.mark.parametrize("fault", [torch.nan, -torch.inf])
 @pytest.mark.parametrize("keys", [{}, {"do_sample": True, "top_p": 0.9, "typical_p": 0.9}, {"num_beams": 2}])
-def test_hopeless_scores_fail_one_request_only(vocabulary, fault, keys):
+@pytest.mark.parametrize("picker_type", [Picker, CpuPicker])
+def test_hopeless_scores_fail_one_request_only(vocabulary, saved, fault, keys, picker_type):
     class Faulty(ScriptedRunner):
+        picker = picker_type()
+
         def read(self, feeds):
             logits = super().read(feeds)
             rows = [feed.sequence.prompt for feed in feeds for _ in feed.tokens]

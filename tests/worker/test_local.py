@@ -8,6 +8,7 @@ from greenroom.config.settings import ModelSettings
 from greenroom.engine.request import Request, Strategy
 from greenroom.errors import UserError
 from greenroom.worker.interface import Busy, WorkerError
+from greenroom.worker.local import LocalWorker
 from tests.faulty_worker import FaultyWorker
 from tests.processes import is_gone
 from tests.waiting import until
@@ -15,7 +16,7 @@ from tests.waiting import until
 
 @pytest.fixture
 async def worker(tmp_path):
-    async with FaultyWorker(ModelSettings(max_queue=3, hang_seconds=2), tmp_path) as worker:
+    async with FaultyWorker(ModelSettings(max_queue=5, hang_seconds=2), tmp_path) as worker:
         yield worker
     assert is_gone(worker.pid)
 
@@ -38,7 +39,7 @@ async def test_tokens_stream_and_a_closed_stream_is_cancelled(worker, request_fo
     assert [*map(vocabulary.decode, drafts)] == [" All", " All is", " All is well", " All is well."]
 
     # These fill the engine's batch, so that the last request can only start if they are really gone.
-    songs = [asyncio.create_task(ask("sing", max_new_tokens=1000, best_of=16, do_sample=True)) for _ in range(2)]
+    songs = [asyncio.create_task(ask("sing", max_new_tokens=1000, best_of=16, do_sample=True)) for _ in range(4)]
     await asyncio.sleep(0.1)
     for song in songs:
         song.cancel()
@@ -46,10 +47,10 @@ async def test_tokens_stream_and_a_closed_stream_is_cancelled(worker, request_fo
 
 
 async def test_the_queue_is_bounded_and_bad_requests_fail_alone(worker, ask):
-    answers = await asyncio.gather(ask("a"), ask("b", num_beams=99), ask("c"), ask("d"), return_exceptions=True)
-    assert answers[0] == answers[2] == " All is well."
-    assert "the limit is 16" in str(answers[1])
-    assert isinstance(answers[3], Busy)
+    bad, *good, extra = await asyncio.gather(ask("a", num_beams=99), *map(ask, "bcdef"), return_exceptions=True)
+    assert "the limit is 16" in str(bad)
+    assert good == [" All is well."] * 4
+    assert isinstance(extra, Busy)
     assert worker.starts == 1
 
 
@@ -102,3 +103,17 @@ async def test_a_failed_restart_tells_those_waiting_and_is_tried_again(worker, a
         await ask("crash")
     (tmp_path / "unloadable").unlink()
     assert await ask("hello") == " All is well."
+
+
+async def test_the_real_worker_reads_ahead_and_then_sleeps(vocabulary):
+    prompt = vocabulary.encode("Once upon a time there was a parrot. " * 30)
+    async with LocalWorker(ModelSettings(device="cpu")) as worker:
+        await worker.ready()
+        process = psutil.Process(worker.pid)
+        worker.read_ahead("a", [prompt])
+        async with asyncio.timeout(60):
+            used = None
+            while used != (used := process.cpu_times()[:2]):  # ends only once it uses no processor time at all
+                await asyncio.sleep(0.5)
+        *_, done = [update async for update in worker.generate(Request((*prompt, 13), Strategy(1)))]
+    assert done.cached_tokens == len(prompt) - 1

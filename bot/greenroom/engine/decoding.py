@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import groupby
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -22,14 +23,15 @@ def kind(search: Search) -> tuple[int, bool]:
 
 def offer(logits: Tensor, rows: Rows, picker: Picker) -> list[list[Option]]:
     """The options of each row. The only place where the host waits for the device."""
-    parts, widths, at = [], [], 0
+    parts, at = [], 0
     for _, members in groupby(rows, key=lambda pair: kind(pair[0])):
         group = list(members)
         parts.append(_options(logits[at : at + len(group)], group, picker))
-        widths += [parts[-1].shape[1]] * len(group)
         at += len(group)
-    flat = iter(torch.cat([part.flatten(0, 1) for part in parts]).tolist())
-    return [[Option(int(token), *rest) for token, *rest in (next(flat) for _ in range(width))] for width in widths]
+    if len(parts) > 1:  # one transfer for all
+        joined = torch.cat([part.flatten() for part in parts]).cpu().split([part.numel() for part in parts])
+        parts = [values.view_as(part) for values, part in zip(joined, parts, strict=True)]
+    return [[Option(int(token), *rest) for token, *rest in row] for part in parts for row in part.tolist()]
 
 
 def _options(logits: Tensor, rows: Rows, picker: Picker) -> Tensor:
@@ -44,7 +46,7 @@ def _options(logits: Tensor, rows: Rows, picker: Picker) -> Tensor:
         truncate(scores, [search.strategy for search, _ in rows], picker, at_least)
     ranks = scores
     if sampled and not beams:
-        fractions = upload([[(search.random(row) >> 39) / 2**24] for search, row in rows], torch.float32, scores.device)
+        fractions = upload([[(search.random(row) >> 39) / 2**24] for search, row in rows], np.float32, scores.device)
         scores = ranks = scores.softmax(1)  # NaN if every token is masked, which fails the row
         tokens = picker.draw(scores, fractions)
     else:
@@ -64,18 +66,20 @@ def penalise(scores: Tensor, rows: Rows) -> None:
         if search.words:
             biases |= {base + token: bias for token, bias in search.words.after(row.text).items()}
         if search.strategy.repetition_penalty != 1:
-            penalties |= {base + token: search.strategy.repetition_penalty for token in search.seen(row)}
+            penalties |= {base + token: min(search.strategy.repetition_penalty, 1e30) for token in search.seen(row)}
         bans += [base + token for token in search.forbidden(row)]
 
+    if not (biases or penalties or bans):
+        return
     flat, device = scores.view(-1), scores.device
     if biases:
-        flat.index_add_(0, upload([*biases], torch.long, device), upload([*biases.values()], torch.float32, device))
+        flat.index_add_(0, upload([*biases], np.int64, device), upload([*biases.values()], np.float32, device))
     if penalties:
-        cells, penalty = upload([*penalties], torch.long, device), upload([*penalties.values()], torch.float32, device)
+        cells, penalty = upload([*penalties], np.int64, device), upload([*penalties.values()], np.float32, device)
         seen = flat.index_select(0, cells)
         flat.index_copy_(0, cells, torch.where(seen < 0, seen * penalty, seen / penalty))
     if bans:
-        flat.index_fill_(0, upload(bans, torch.long, device), -torch.inf)
+        flat.index_fill_(0, upload(bans, np.int64, device), -torch.inf)
 
 
 def truncate(scores: Tensor, strategies: list[Strategy], picker: Picker, at_least: int = 1) -> None:
@@ -83,7 +87,7 @@ def truncate(scores: Tensor, strategies: list[Strategy], picker: Picker, at_leas
 
     def column(setting: Callable[[Strategy], float], off: float = math.inf) -> Tensor | None:
         values = [[setting(strategy)] for strategy in strategies]
-        return None if all(value == [off] for value in values) else upload(values, torch.float32, scores.device)
+        return None if all(value == [off] for value in values) else upload(values, np.float32, scores.device)
 
     # Beyond these bounds the outcome is the same, and float32 would overflow.
     if (temperature := column(lambda s: min(max(s.temperature, 1e-6), 1e30), off=1)) is not None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from greenroom.engine.decoding import kind, offer
@@ -45,7 +46,7 @@ class Engine:
             self._waiting.requests[id] = request
 
     def read_ahead(self, channel: str, prompts: list[tuple[int, ...]]) -> None:
-        """Prompts to have in the cache, in place of the channel's earlier ones. Read only when nothing else is to do."""
+        """Prompts to have in the cache, in place of the channel's earlier ones. They are read only when idle."""
         self._ahead.pop(channel, None)
         prompts = [prompt for prompt in prompts if not self._refusal(Request(prompt, Strategy(max_new_tokens=0)))]
         if prompts and self._runner.remembers:
@@ -136,7 +137,7 @@ class Engine:
         if len(rows) > len(logits):
             copies = [len(job.search.rows) // job.held_rows for job in jobs for _ in range(job.held_rows)]
             sources = [source for source, count in enumerate(copies) for _ in range(count)]
-            logits = logits.index_select(0, upload(sources, torch.long, logits.device))
+            logits = logits.index_select(0, upload(sources, np.int64, logits.device))
         options = iter(offer(logits, rows, self._runner.picker))
         for job in jobs:
             search = job.search

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from safetensors import safe_open
 
 from greenroom.engine.checkpoint import Checkpoint
 from greenroom.engine.devices import choose_device, unused_card_advice
 from greenroom.engine.engine import Engine
-from greenroom.engine.memory import MB, cache_pages
+from greenroom.engine.memory import cache_pages, require
 from greenroom.engine.model_files import ModelError, weight_files
 from greenroom.engine.request import Request, Strategy
 from greenroom.engine.runner import Runner
@@ -64,7 +65,7 @@ def load_runner(folder: Path, vocabulary: Vocabulary, options: Options, machine:
             return _int8_runner(Checkpoint(folder, shape), vocabulary, options, machine)
     if options.precision == "int8":
         raise ModelError(
-            "model.precision: int8 is for GPT-2 and Llama models on a CPU, with sizes that are multiples of 64. Use auto."
+            "model.precision: int8 needs a CPU and a GPT-2 or Llama model whose sizes are multiples of 64. Use auto."
         )
 
     precision = options.precision
@@ -76,16 +77,16 @@ def load_runner(folder: Path, vocabulary: Vocabulary, options: Options, machine:
     dtype = getattr(torch, precision)
     if options.threads:
         torch.set_num_threads(options.threads)
+    where = f"{device} in {precision}"
     if shape:
-        return _tensor_runner(Checkpoint(folder, shape), vocabulary.window, options, device, dtype, free), (
-            f"{device} in {precision}"
-        )
-    return _transformers_runner(folder, device, dtype, free), f"{device} in {precision}, through transformers"
+        return _tensor_runner(Checkpoint(folder, shape), vocabulary.window, options, device, dtype, free), where
+    return _transformers_runner(folder, device, dtype, free), f"{where}, through transformers"
 
 
 def _int8_runner(
     checkpoint: Checkpoint, vocabulary: Vocabulary, options: Options, machine: Machine
 ) -> tuple[Runner, str]:
+    from greenroom.engine.cpu.disk import keep_kernels
     from greenroom.engine.cpu.runner import CpuRunner, page_bytes
     from greenroom.engine.cpu.weights import packed_bytes
 
@@ -93,6 +94,7 @@ def _int8_runner(
     sizes = packed_bytes(shape), page_bytes(shape), vocabulary.window, machine.memory
     pages = cache_pages(*sizes, options.cache_mb, gpu=False)
     threads = options.threads or min(torch.get_num_threads(), MOST_THREADS)
+    keep_kernels(machine.saved)
     torch.set_num_threads(1)  # a second pool of spinning threads would starve ours
     return CpuRunner(checkpoint, vocabulary, pages, threads, machine.saved), f"cpu in int8, with {threads} threads"
 
@@ -116,7 +118,6 @@ def _tensor_bytes(shape: Shape, dtype: torch.dtype) -> int:
 
 def _transformers_runner(folder: Path, device: torch.device, dtype: torch.dtype, free: int) -> Runner:
     import transformers
-    from safetensors import safe_open
 
     from greenroom.engine.transformers_runner import TransformersRunner
 
@@ -125,11 +126,7 @@ def _transformers_runner(folder: Path, device: torch.device, dtype: torch.dtype,
         with safe_open(path, "pt") as file:
             names = file.keys()
             size += sum(torch.Size(file.get_slice(name).get_shape()).numel() for name in names) * dtype.itemsize
-    if size > free:
-        raise ModelError(
-            f"model.name: this model needs {size // MB:,} MB, but only {free // MB:,} MB are free. "
-            "Choose a smaller model or a lower model.precision."
-        )
+    require(size, free)
     transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()
     model = transformers.AutoModelForCausalLM.from_pretrained(

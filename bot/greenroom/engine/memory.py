@@ -8,14 +8,18 @@ MB = 10**6
 CPU_TOKENS, GPU_TOKENS = 16 * 1024, 256 * 1024  # the default cache, where memory allows
 
 
+def require(needed: int, free: int) -> None:
+    if needed > free:
+        raise ModelError(
+            f"model.name: this model needs {needed // MB:,} MB, but only {free // MB:,} MB are free. "
+            "Choose a smaller model, a lower model.precision or a smaller model.window."
+        )
+
+
 def cache_pages(weights: int, page: int, window: int, free: int, cache_mb: int | None, *, gpu: bool) -> int:
     """How many pages the cache gets. Sizes are in bytes."""
     fewest = pages_for(window) + 2 * MAX_ROWS
-    if weights + fewest * page > free:
-        raise ModelError(
-            f"model.name: this model needs {weights // MB:,} MB, and {fewest * page // MB:,} MB more for its cache, but "
-            f"only {free // MB:,} MB are free. Choose a smaller model, a lower model.precision or a smaller model.window."
-        )
+    require(weights + fewest * page, free)
     if cache_mb is None:
         return max(fewest, min(pages_for(GPU_TOKENS if gpu else CPU_TOKENS), (free - weights) // 3 // page))
     if not fewest * page <= cache_mb * MB <= free - weights:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -44,6 +45,7 @@ class Runner(Protocol):
         """Float32 logits, [rows of the scored feeds, vocabulary]. The caller may change them, until the next read."""
 
 
-def upload(values: object, dtype: torch.dtype, device: torch.device) -> Tensor:
+def upload(values: object, dtype: type, device: torch.device) -> Tensor:
     """Copies from the host without waiting for the work that is queued on a GPU."""
-    return torch.tensor(values, dtype=dtype).to(device, non_blocking=device.type == "cuda")
+    tensor = torch.from_numpy(np.array(values, dtype))  # several times faster than torch.tensor
+    return tensor if device.type == "cpu" else tensor.to(device, non_blocking=device.type == "cuda")

@@ -10,9 +10,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from greenroom.engine.cpu.primitives import floats, kernel, shorts
+from greenroom.engine.cpu.primitives import floats, intrinsic, kernel, shorts
 
 SIDE = 64
 SCALES_AT = SIDE * SIDE

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numba
+from numba.core.config import reload_config
 from numpy.typing import NDArray
 
 from greenroom.engine.cpu import picker, threads
@@ -33,8 +33,10 @@ def _code_version() -> str:
 @cache
 def keep_kernels(folder: Path) -> None:
     """numba writes atomically, but notices a change only in a kernel's own file. Hence a folder for each version."""
-    numba.config.CACHE_DIR = str(folder / f"kernels-{_code_version()}")
-    for entry_point in (threads.work, picker.top, picker.trim, picker.draw):
+    os.environ["NUMBA_CACHE_DIR"] = str(folder / f"kernels-{_code_version()}")
+    reload_config()
+    entry_points: list[Any] = [threads.work, picker.top, picker.trim, picker.draw]
+    for entry_point in entry_points:
         with suppress(RuntimeError):  # nowhere to write, so they are compiled at each start
             entry_point.enable_caching()
 

@@ -3,16 +3,15 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from torch import Tensor, from_numpy
 
-from greenroom.engine.cpu.primitives import f32, floats, larger
+from greenroom.engine.cpu.primitives import compiled, f32, floats, larger
 from greenroom.engine.picker import Picker
 
 CHUNK = 256  # scores that are summed, or skipped, together
 
 # Sums may be reordered, but infinities and NaN keep their meaning.
-careful = njit(nogil=True, fastmath={"reassoc", "nsz"}, error_model="numpy", no_cfunc_wrapper=True)
+careful = compiled(fastmath={"reassoc", "nsz"})
 
 
 @careful

@@ -1,17 +1,30 @@
 """What numba lacks: raw pointers, atomic counters, and a vectorisable exp."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
+import numba.extending
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import types
 
 Pointer = Any
 f32 = np.float32
 
-# No bounds checks, no reference counts and no GIL. Sums may be reordered, so that loops become vector code.
-kernel = njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Callers leave out an intrinsic's first parameter, which numba's own annotations do not know.
+intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
+
+
+def compiled(**options: Any) -> Callable[[Function], Function]:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    decorator: Any = numba.njit(**options)
+    return lambda function: decorator(function)
+
+
+# No reference counts, which threads would fight over. Sums may be reordered, so that loops become vector code.
+kernel = compiled(fastmath=True, _nrt=False)
 
 
 def _pointer_to(element: Any) -> Any:

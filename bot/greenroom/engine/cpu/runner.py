@@ -36,7 +36,6 @@ class CpuRunner:
     shared_chunk = 96
 
     def __init__(self, checkpoint: Checkpoint, vocabulary: Vocabulary, pages: int, threads: int, saved: Path) -> None:
-        disk.keep_kernels(saved)
         self.picker = CpuPicker()
         self._shape = shape = checkpoint.shape
         self._embeddings = checkpoint.read("tokens")[0]

@@ -111,5 +111,6 @@ def _help(inbox: SimpleQueue[tuple[Any, ...] | None], scratch: NDArray[Any]) -> 
 
 
 def _finish(step: tuple[Any, ...], scratch: int) -> None:
-    while not work(*step, scratch):
+    arguments: tuple[Any, ...] = (*step, scratch)
+    while not work(*arguments):
         time.sleep(1e-5)
