@@ -1,5 +1,5 @@
 # Every key is optional, and paths are relative to this file. Run `greenroom check` after an edit.
-# Presets and default_persona apply as soon as you save. The other settings need a restart.
+# Edits apply as soon as you save, but model, database, personas and discord.message_content need a restart.
 
 model:
   name: openai-community/gpt2   # a Hugging Face id, or a folder
@@ -10,6 +10,19 @@ model:
 # database: sqlite:///data/greenroom.db
 personas: personas              # a folder with one YAML file for each persona
 # default_persona: brine
+
+discord:
+  # Ids go in these lists: switch on Developer Mode in Discord, right-click and Copy ID. An empty list allows all.
+  allow: {servers: [], channels: [], roles: [], users: []}
+  block: {servers: [], channels: [], roles: [], users: []}
+  direct_messages: true
+  may_switch: everyone          # everyone | moderators | [role ids]
+  may_reset: everyone
+  # message_content: false      # to run without the Message Content Intent
+
+chat:
+  replies_per_minute: 20        # for each person; 0 for no limit
+  # keep_days: 30               # erase messages after this long
 
 # Added to the built-in presets, or replacing one of the same id. Keys mean what they do in transformers.
 presets:

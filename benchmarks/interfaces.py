@@ -14,8 +14,10 @@ from statistics import median
 from benchmarks.common import SAMPLING, as_text, memory_mb, milliseconds, print_table, processor, read_log
 from greenroom.engine.model_files import locate
 from greenroom.engine.vocabulary import Vocabulary
+from tests.local_discord.members import labels
 from tests.local_discord.server import LocalDiscord
 from tests.processes import running_bot
+from tests.waiting import until
 
 TOKENS, ROUNDS = 20, 15
 # Line breaks do not end these replies, so nearly all have the same length.
@@ -34,7 +36,7 @@ def piped(home, *arguments):
             time.sleep(0.3)
             start = time.perf_counter()
             print(line, file=process.stdin, flush=True)
-            assert "text" in json.loads(process.stdout.readline())
+            assert process.stdout.readline()
             return (time.perf_counter() - start) * 1000
 
         yield ask
@@ -63,9 +65,13 @@ async def through_discord(home, log):
     server = LocalDiscord()
     channels = [server.world.add_channel(f"room-{number}") for number in range(ROUNDS + 10)]
 
+    async def whole_reply(text, channel):
+        post = await server.ask(f"@bot {text}", channel)
+        await until(lambda: labels(post) != ["Stop"])
+
     async def ask(text, channel):
         await asyncio.sleep(0.3)
-        return await milliseconds(server.ask(f"@bot {text}", channel))
+        return await milliseconds(whole_reply(text, channel))
 
     async with server, running_bot(server, home, "run") as bot:
         short = [await ask(text, channel) for (_, text), channel in zip(log, channels, strict=False)]
@@ -78,7 +84,9 @@ async def through_discord(home, log):
 
 
 def measure(name, log, home):
-    (home / "config.yaml").write_text(json.dumps({"model": {"name": name, "device": "cpu", "window": 1024}}))
+    (home / "config.yaml").write_text(
+        json.dumps({"model": {"name": name, "device": "cpu", "window": 1024}, "chat": {"replies_per_minute": 0}})
+    )
     (home / "personas").mkdir()
     (home / "personas/bot.yaml").write_text(json.dumps(PERSONA | {"decoding": DECODING}))
     vocabulary = Vocabulary(locate(name, weights=True))

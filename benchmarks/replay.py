@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from benchmarks.common import SAMPLING, milliseconds
 from greenroom.chat.service import Chat
-from greenroom.chat.types import Message, Reply
+from greenroom.chat.types import Reply
 from greenroom.engine.request import Done, Strategy
+from greenroom.store.records import Message, Place
 
 REPLY_TOKENS = 20
 FILL = 90  # messages heard before the timing starts
@@ -42,16 +43,17 @@ async def replay(app, channel, log, replies, pause):
     chat = Chat(app.chat.catalog, app.chat.vocabulary, app.chat.store, worker)
 
     async def ask(speaker, text):
-        trigger = await chat.hear(Message(channel, speaker, speaker, text))
-        *_, last = [update async for update in chat.answer(trigger)]
+        asked = await chat.hear(Message(Place(channel), speaker, speaker, text))
+        *_, last = [update async for update in chat.answer(asked)]
         assert isinstance(last, Reply)
 
+    await chat.store.channels.configure(Place(channel))
     for speaker, text in log[:FILL]:
-        await chat.hear(Message(channel, speaker, speaker, text))
+        await chat.hear(Message(Place(channel), speaker, speaker, text, addressed=False))
     times, prompts = [], []
     for number, (*overheard, question, (_, answer)) in enumerate(_rounds(log, replies + 1)):
         for speaker, text in overheard:
-            await chat.hear(Message(channel, speaker, speaker, text, addressed=False))
+            await chat.hear(Message(Place(channel), speaker, speaker, text, addressed=False))
             await asyncio.sleep(pause)
         worker.answer = f"{number}, {answer}"  # numbered, so that it is never taken for a repeat
         times.append(await milliseconds(ask(*question)))

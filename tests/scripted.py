@@ -8,7 +8,7 @@ import torch
 from greenroom.engine.engine import Engine
 from greenroom.engine.picker import Picker
 from greenroom.engine.request import Done, Failed, Token
-from greenroom.worker.interface import WorkerError
+from greenroom.worker.interface import Status, WorkerError
 
 
 class ScriptedSequence:
@@ -41,7 +41,9 @@ class ScriptedRunner:
             sequence = feed.sequence
             sequence.length += len(feed.tokens[0])
             if feed.scored:
-                wanted += [sequence.script[sequence.length - len(sequence.prompt)]] * len(feed.tokens)
+                wanted += [
+                    sequence.script[min(sequence.length - len(sequence.prompt), len(sequence.script) - 1)]
+                ] * len(feed.tokens)
         logits = torch.full((len(wanted), self.vocabulary.size), -1e4)
         logits[range(len(wanted)), wanted] = 0
         return logits
@@ -55,13 +57,17 @@ class ScriptedWorker:
         self.replies = deque()
         self.requests = []
         self.read = []
-        self.running = 0
+        self.running = self.seconds_a_token = 0
+        self.pause_after = None  # tokens
         self.may_speak = asyncio.Event()
         self.may_speak.set()
 
     @property
     def prompts(self):
         return [self.vocabulary.decode(request.prompt) for request in self.requests]
+
+    def status(self):
+        return Status("scripted", "a script", self.running, 64)
 
     def read_ahead(self, channel, prompts):
         self.read += prompts
@@ -79,13 +85,18 @@ class ScriptedWorker:
         tokens = ()
         self.running += 1
         try:
-            while engine.busy:
+            if self.pause_after is None:
                 await self.may_speak.wait()
-                await asyncio.sleep(0)
+            while engine.busy:
+                await asyncio.sleep(self.seconds_a_token)
                 for event in engine.step():
                     match event:
                         case Token(_, token):
                             yield (tokens := (*tokens, token))
+                            if len(tokens) == self.pause_after:
+                                self.may_speak.clear()
+                                await self.may_speak.wait()
+                                self.pause_after = None
                         case Done():
                             yield event
                         case Failed(_, reason):

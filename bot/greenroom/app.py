@@ -1,5 +1,6 @@
 """Putting the parts together, and taking them apart in the right order."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -45,7 +46,9 @@ async def open_app(config: Config) -> AsyncIterator[App]:
             log.warning("%s", warning)
         async with Watcher(catalog) as watcher, Store(config.database) as store:
             chat = Chat(catalog, vocabulary, store, worker)
+            sweeping = asyncio.create_task(chat.privacy.keep_sweeping())
             try:
                 yield App(chat, worker, watcher)
             finally:
+                sweeping.cancel()
                 await chat.close()

@@ -1,9 +1,11 @@
-from greenroom.chat.types import Message
+from greenroom.store.records import Message, Place
+
+A, B = Place("a"), Place("b")
 
 
-async def updates(chat, text="hello", channel="a", speaker="Mira", **options):
-    trigger = await chat.hear(Message(channel, speaker, speaker, text))
-    return [update async for update in chat.answer(trigger, **options)]
+async def updates(chat, text="hello", channel=A, speaker="Mira", **options):
+    ask = await chat.hear(Message(channel, speaker, speaker, text))
+    return [update async for update in chat.answer(ask, **options)]
 
 
 async def reply(chat, text="hello", **options):

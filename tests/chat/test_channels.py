@@ -3,9 +3,10 @@ import asyncio
 import pytest
 
 from greenroom.chat.service import Chat
-from greenroom.chat.types import Message, Notice
+from greenroom.chat.types import Notice
+from greenroom.store.records import Message
 from greenroom.store.store import Store
-from tests.chat.talking import reply, updates
+from tests.chat.talking import A, B, reply, updates
 from tests.waiting import until
 
 
@@ -23,14 +24,14 @@ async def test_a_flood_of_emoji_leaves_the_persona_and_the_conversation(chat, mo
 
 async def test_channels_are_separate_also_after_a_restart(chat, model, home, catalog, vocabulary):
     """Case 17."""
-    await reply(chat, "hello", channel="b")
-    await chat.use_persona("a", "slate")
-    await chat.use_preset("a", "wild")
-    await reply(chat, "the secret is kelp", channel="a")
+    await reply(chat, "hello", channel=B)
+    await chat.use_persona(A, "slate")
+    await chat.use_preset(A, "wild")
+    await reply(chat, "the secret is kelp", channel=A)
     async with Store(home / "data/greenroom.db") as reopened:
         restarted = Chat(catalog, vocabulary, reopened, model)
-        await reply(restarted, "again", channel="b")
-        await reply(restarted, "again", channel="a")
+        await reply(restarted, "again", channel=B)
+        await reply(restarted, "again", channel=A)
     assert model.prompts[2] == model.prompts[0] + " Reply 1.\nMira: again\nCaptain Brine:"
     assert model.prompts[3] == model.prompts[1] + " Reply 2.\nMira: again\nDetective Slate:"
     assert [request.strategy.min_p for request in model.requests] == [0, 0.08, 0, 0.08]
@@ -45,9 +46,10 @@ async def test_most_prompts_extend_the_one_before(chat, model):
 
 
 async def test_a_message_is_stored_before_its_reply_is_attempted(chat, model, store):
-    trigger = await chat.hear(Message("a", "1", "Mira", "hello", post="7"))
+    ask = await chat.hear(Message(A, "1", "Mira", "hello", post="7"))
     assert model.requests == []
-    assert await store.turn_of("7") == trigger
+    assert (await store.turns.of_post("7")).text == "hello"
+    assert await store.replies.pending() == [ask.owed]
 
 
 async def test_two_people_who_ask_at_once_are_answered_in_turn(chat, model):
@@ -56,10 +58,10 @@ async def test_two_people_who_ask_at_once_are_answered_in_turn(chat, model):
     assert model.prompts[1].endswith("\nMira: one\nCaptain Brine: Reply 1.\nOmar: two\nCaptain Brine:")
 
 
-@pytest.mark.parametrize("change", [lambda chat: chat.reset("a"), lambda chat: chat.use_persona("a", "zip")])
+@pytest.mark.parametrize("change", [lambda chat: chat.reset(A), lambda chat: chat.use_persona(A, "zip")])
 async def test_a_reset_or_a_switch_cancels_that_channels_reply_only(chat, model, change):
     model.may_speak.clear()
-    here, there = (asyncio.create_task(updates(chat, channel=channel)) for channel in "ab")
+    here, there = (asyncio.create_task(updates(chat, channel=channel)) for channel in (A, B))
     await until(lambda: model.running == 2)
     await change(chat)
     assert await here == []
@@ -68,7 +70,7 @@ async def test_a_reset_or_a_switch_cancels_that_channels_reply_only(chat, model,
 
 
 async def test_a_removed_persona_falls_back_with_one_notice(chat, home):
-    await chat.use_persona("a", "zip")
+    await chat.use_persona(A, "zip")
     (home / "personas/zip.yaml").unlink()
     chat.catalog.reload()
     first, second = await updates(chat), await updates(chat)
@@ -80,7 +82,7 @@ async def test_a_removed_persona_falls_back_with_one_notice(chat, home):
 async def test_a_removed_preset_falls_back_with_one_notice(chat, home, model):
     (home / "config.yaml").write_text("presets: {hot: {temperature: 3}}")
     chat.catalog.reload()
-    await chat.use_preset("a", "hot")
+    await chat.use_preset(A, "hot")
     (home / "config.yaml").write_text("")
     chat.catalog.reload()
     seen = await updates(chat) + await updates(chat)
@@ -94,7 +96,7 @@ async def test_a_window_step_is_read_ahead_before_anyone_waits_for_it(chat, mode
     await reply(chat)
     for number in range(45):
         model.read.clear()
-        await chat.hear(Message("a", "2", "Omar", f"aside {number}: " + "and so on " * 6, addressed=False))
+        await chat.hear(Message(A, "2", "Omar", f"aside {number}: " + "and so on " * 6, addressed=False))
         await until(lambda: model.read)
         foreseen = model.read.copy()
         await reply(chat, f"question {number}")
@@ -103,8 +105,8 @@ async def test_a_window_step_is_read_ahead_before_anyone_waits_for_it(chat, mode
 
 
 async def test_a_channel_that_has_not_talked_to_the_bot_lately_is_not_read_ahead(chat, model):
-    await chat.use_persona("quiet", "zip")
-    await chat.hear(Message("quiet", "2", "Omar", "just us", addressed=False))
+    await chat.use_persona(B, "zip")
+    await chat.hear(Message(B, "2", "Omar", "just us", addressed=False))
     await reply(chat)
     await until(lambda: model.read)
     assert not any("just us" in model.vocabulary.decode(tokens) for tokens in model.read)

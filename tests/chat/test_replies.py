@@ -1,9 +1,8 @@
 import pytest
 
-from greenroom.chat.service import BROKEN, LOST_FOR_WORDS, TOO_BUSY
-from greenroom.chat.types import Draft, Notice
+from greenroom.chat.types import BROKEN, LOST_FOR_WORDS, TOO_BUSY, Draft
 from greenroom.worker.interface import Busy, WorkerError
-from tests.chat.talking import reply, updates
+from tests.chat.talking import A, reply, updates
 
 
 def drafts(seen):
@@ -68,16 +67,16 @@ async def test_an_empty_reply_is_tried_again(chat, model):
 async def test_after_a_few_empty_tries_there_is_a_notice_and_no_blank_turn(chat, model):
     """Case 3."""
     model.will_say(*[""] * 4)
-    assert await updates(chat, "one") == [Notice(LOST_FOR_WORDS)]
+    assert await updates(chat, "one") == [LOST_FOR_WORDS]
     await reply(chat, "two")
     assert model.prompts[-1].endswith("\nMira: one\nMira: two\nCaptain Brine:")
 
 
 async def test_a_repeat_is_replaced_even_under_greedy_search(chat, model, store):
     """Case 7."""
-    await chat.use_preset("a", "greedy")
+    await chat.use_preset(A, "greedy")
     for _ in range(3):
-        await store.add_reply("a", "brine", "Captain Brine", "nice one")
+        await store.replies.add_greeting(A, "brine", "Captain Brine", "nice one", "Mira", None)
     model.will_say(" Nice one!", " Well done, matey.")
     seen = await updates(chat)
     assert seen[-1].turn.text == "Well done, matey."
@@ -86,7 +85,7 @@ async def test_a_repeat_is_replaced_even_under_greedy_search(chat, model, store)
 
 
 async def test_beams_give_only_the_final_reply(chat, model):
-    await chat.use_preset("a", "picky")
+    await chat.use_preset(A, "picky")
     model.will_say(" One two three four.")
     (only,) = await updates(chat)
     assert only.turn.text == "One two three four."
@@ -95,7 +94,7 @@ async def test_beams_give_only_the_final_reply(chat, model):
 @pytest.mark.parametrize(("error", "notice"), [(Busy(), TOO_BUSY), (WorkerError("died"), BROKEN)])
 async def test_a_failed_reply_is_a_notice_and_the_message_is_kept(chat, model, error, notice):
     model.will_say(error)
-    assert await updates(chat, "remember me") == [Notice(notice)]
+    assert await updates(chat, "remember me") == [notice]
     await reply(chat)
     assert "remember me" in model.prompts[-1]
 
@@ -117,7 +116,7 @@ async def test_a_veto_that_fails_withholds_the_reply(chat):
         raise RuntimeError
 
     chat.hooks.veto.append(broken)
-    assert await updates(chat) == [Notice(LOST_FOR_WORDS)]
+    assert await updates(chat) == [LOST_FOR_WORDS]
 
 
 async def test_context_goes_before_the_newest_message_and_a_failing_hook_is_skipped(chat, model):

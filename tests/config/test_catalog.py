@@ -32,6 +32,8 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
         (START + "preset: beams\ndecoding:\n  best_of: 2", 4, "Set one of them to 1"),
         (START + "greeting: {{user}}", 3, "quotes"),
         (START + "greeting: \x07", 3, "control character"),
+        (START + "avatar: absent.png", 3, "cannot be read"),
+        (START + "avatar: zip.yaml", 3, "not a PNG, JPEG or GIF"),
         ("name: Brine", 1, "description: this key is required"),
         ("just some words", 1, "`key: value`"),
     ],
@@ -90,6 +92,21 @@ def test_warnings_name_keys_without_effect_and_settings_that_need_a_restart(cata
     idle, restart = catalog.reload().warnings
     assert "config.yaml:5: presets.a.top_p: has no effect" in idle
     assert "config.yaml:1: model: this change takes effect after a restart" in restart
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("allow: {servers: [My Server]}", "Copy ID"),
+        ("may_reset: admins", "everyone, moderators"),
+        ("alow: {}", "'allow'"),
+    ],
+)
+def test_mistakes_in_the_discord_section(catalog, home, line, advice):
+    (home / "config.yaml").write_text(f"discord:\n  {line}")
+    (error,) = catalog.reload().errors
+    assert "config.yaml:2: " in error
+    assert advice in error
 
 
 def test_start_up_names_every_broken_file(home, vocabulary):

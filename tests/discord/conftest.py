@@ -1,5 +1,6 @@
 import pytest
 
+from greenroom.discord import streaming
 from tests.discord.connecting import connected
 
 
@@ -9,3 +10,9 @@ async def server(local_discord, chat, model):
     async with connected(local_discord, chat, model):
         yield local_discord
     assert local_discord.pings == []
+
+
+@pytest.fixture
+def quick_streams(monkeypatch):
+    monkeypatch.setattr(streaming, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(streaming, "EDIT_SECONDS", 0.01)

@@ -1,4 +1,5 @@
 import asyncio
+import json
 from contextlib import asynccontextmanager
 
 from greenroom.app import App
@@ -7,18 +8,45 @@ from greenroom.discord.bot import Bot
 from tests.local_discord.launch import point_at
 from tests.waiting import until
 
+WEBHOOK_SEND = r"POST /webhooks/\d+/hook-\d+"
+PLAIN_SEND = r"POST /channels/\d+/messages"
+
 
 @asynccontextmanager
 async def connected(server, chat, worker):
     point_at(server.port)
-    bot = Bot(App(chat, worker, Watcher(chat.catalog)))
-    sessions = server.gateway.sessions
+    server.bot = bot = Bot(App(chat, worker, Watcher(chat.catalog)))
+    bot._connection.guild_ready_timeout = 0.02
     serving = asyncio.create_task(bot.serve(server.token))
     try:
-        await until(lambda: serving.done() or (server.gateway.sessions > sessions and bot.guilds and bot.guilds[0].me))
+        await until(lambda: serving.done() or bot.is_ready())
         if serving.done():
             serving.result()
         yield bot
     finally:
         serving.cancel()
         await asyncio.wait([serving])
+
+
+async def settled(server):
+    """Waits until the bot has dealt with every event so far, and has nothing left to post."""
+    await server.command("privacy")  # events arrive in order, so the earlier ones are now under way
+    handlers = ("discord.py: on_", "CommandTree-invoker")
+    await until(
+        lambda: (
+            not server.bot.delivery._tasks and not any(t.get_name().startswith(handlers) for t in asyncio.all_tasks())
+        )
+    )
+
+
+def configure(chat, /, **settings):
+    chat.catalog.config.path.write_text(json.dumps(settings))
+    assert chat.catalog.reload().errors == []
+
+
+def texts(posts):
+    return [post["content"] for post in posts]
+
+
+def on_disk(home):
+    return b"".join(path.read_bytes() for path in (home / "data").iterdir())

@@ -1,3 +1,4 @@
+from tests.discord.connecting import settled
 from tests.local_discord.rules import MANAGE_GUILD
 from tests.waiting import until
 
@@ -32,6 +33,7 @@ async def test_presets_need_manage_server_and_last_until_the_next_switch(server,
     await server.ask("@bot two")
 
     await server.command("persona use", name="zip")
+    await settled(server)
     await server.ask("@bot three")
     assert [request.strategy.num_beams for request in model.requests] == [1, 4, 1]
 

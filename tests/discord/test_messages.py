@@ -1,8 +1,9 @@
 import pytest
 
-from greenroom.chat.service import LOST_FOR_WORDS, Chat
+from greenroom.chat.service import Chat
+from greenroom.chat.types import LOST_FOR_WORDS
 from greenroom.config.settings import ModelSettings
-from tests.discord.connecting import connected
+from tests.discord.connecting import connected, on_disk, settled
 from tests.faulty_worker import FaultyWorker
 from tests.local_discord import rules
 from tests.waiting import until
@@ -11,13 +12,12 @@ from tests.waiting import until
 async def test_a_mention_gets_a_reply_with_typing_shown(server, model):
     model.will_say(" Ahoy, Mira!")
     model.may_speak.clear()
-    question = await server.say("@bot hello there")
+    await server.say("@bot hello there")
     await until(lambda: server.rest.typing == [server.world.general["id"]])
     model.may_speak.set()
     await until(lambda: server.posts)
 
     assert server.posts[0]["content"] == "Ahoy, Mira!"
-    assert server.posts[0]["referenced_message"] == question
     assert model.prompts[0].endswith("\nMira: hello there\nCaptain Brine:")
 
 
@@ -32,12 +32,12 @@ async def test_a_bare_mention_is_a_greeting(server, model):
     assert model.prompts[0].endswith("Mira: Hello!\nCaptain Brine:")
 
 
-async def test_a_channel_is_remembered_only_once_the_bot_was_addressed_there(server, model):
-    await server.say("before")
+async def test_a_channel_is_stored_only_once_the_bot_was_addressed_there(server, model, home):
+    await server.say("elsewhere", server.world.garden)
     await server.ask("@bot first")
     await server.say("between", author=server.world.omar)
     await server.ask("@bot second")
-    assert "before" not in model.prompts[1]
+    assert b"elsewhere" not in on_disk(home)
     assert "Omar: between\nMira: second\n" in model.prompts[1]
 
 
@@ -54,7 +54,7 @@ async def test_everyone_other_bots_and_system_messages_are_not_answered(server, 
 
 async def test_a_repeated_event_is_answered_once(server, model):
     question = await server.say("@bot once")
-    await server.gateway.dispatch("MESSAGE_CREATE", question)
+    await server.gateway.announce("MESSAGE_CREATE", question)
     await until(lambda: server.posts)
     await server.ask("@bot next")
     assert [prompt.count("Mira: once") for prompt in model.prompts] == [1, 1]
@@ -94,7 +94,7 @@ async def test_nobody_is_pinged(server, model, text):
 async def test_an_empty_reply_ends_in_a_notice(server, model):
     """Case 3."""
     model.will_say("", " ", "\n", "<|endoftext|>")
-    assert LOST_FOR_WORDS in (await server.ask("@bot hm"))["content"]
+    assert LOST_FOR_WORDS.text in (await server.ask("@bot hm"))["content"]
     assert server.refusals == []
 
 
@@ -125,10 +125,11 @@ async def test_without_history_permission_the_reply_is_a_plain_message(server):
 async def test_a_reply_that_could_not_be_sent_is_not_remembered(server, model, caplog):
     await server.deny(server.world.general, rules.SEND)
     await server.say("@bot first")
-    await until(lambda: "Send Messages" in caplog.text)
+    await settled(server)
+    assert "Send Messages" in caplog.text
     await server.deny(server.world.general, 0)
     await server.ask("@bot second")
-    assert model.prompts[1].endswith("Mira: first\nMira: second\nCaptain Brine:")
+    assert model.prompts[-1].endswith("Mira: first\nMira: second\nCaptain Brine:")
 
 
 async def test_the_bot_stays_alive_while_the_model_is_stuck(local_discord, catalog, vocabulary, store, tmp_path):
@@ -147,7 +148,7 @@ async def test_the_bot_stays_alive_while_the_model_is_stuck(local_discord, catal
         assert server.posts == []
 
         (tmp_path / "go on").touch()
-        await until(lambda: len(server.posts) == 2)
+        await settled(server)
     assert {post["channel_id"]: post["content"] for post in server.posts} == dict.fromkeys(
         (world.general["id"], world.garden["id"]), "All is well."
     )

@@ -8,6 +8,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from tests.local_discord.members import labels
 from tests.processes import is_gone, running_bot
 from tests.waiting import until
 
@@ -22,7 +23,9 @@ async def test_a_long_conversation_with_gpt2_survives_a_kill(local_discord, home
     server, world = local_discord, local_discord.world
 
     async def exchange(text, author=None):
-        reply = (await server.ask(f"@bot {text}", author=author))["content"]
+        post = await server.ask(f"@bot {text}", author=author)
+        await until(lambda: labels(post) != ["Stop"])
+        reply = post["content"]
         print(f"{(author or world.mira)['global_name']}: {text}\n    -> {reply}")
         assert not reply.startswith("-#")  # a notice
         return reply
@@ -41,6 +44,8 @@ async def test_a_long_conversation_with_gpt2_survives_a_kill(local_discord, home
         assert stored("SELECT persona FROM windows") == [("brine",)]
 
         print((await server.command("persona use", name="marigold")).text)
+        await until(lambda: server.posts[-1]["author"]["username"] == "Granny Marigold")
+        said.append(server.posts[-1]["content"])
         said.append(await exchange("My dog is called Waffles. Do you like dogs?"))
         workers = psutil.Process(bot.pid).children(recursive=True)
         assert workers
@@ -54,7 +59,7 @@ async def test_a_long_conversation_with_gpt2_survives_a_kill(local_discord, home
         said.append(await exchange("What are you baking today?", world.omar))
 
     assert stored("SELECT persona, text FROM turns WHERE persona IS NOT NULL") == list(
-        zip(["brine"] * 4 + ["marigold"] * 3, said, strict=True)
+        zip(["brine"] * 4 + ["marigold"] * 4, said, strict=True)
     )
     assert stored("SELECT count(*) FROM turns WHERE persona IS NULL") == [(len(LOG_ENTRIES) + 7,)]
     log = (home / "bot.log").read_text()
@@ -93,3 +98,4 @@ async def test_a_missing_intent_is_one_sentence(local_discord, home):
         assert await bot.wait() == 1
     (line,) = (line for line in (home / "bot.log").read_text().splitlines() if " INFO " not in line)
     assert "Message Content Intent" in line
+    assert "discord.message_content" in line

@@ -154,3 +154,9 @@ def test_hopeless_scores_fail_one_request_only(vocabulary, saved, fault, keys, p
 )
 def test_impossible_requests_are_refused(engine, prompt, keys, reason):
     assert reason in run(engine, [Request(prompt, Strategy(**keys))])[0].reason
+
+
+def test_a_continuation_cannot_end_at_its_first_token(engine, vocabulary):
+    prompt = vocabulary.encode("Sam: Hello.\nJo: Hello.\nSam: Bye.\nJo: Bye.")
+    assert best(engine, Request(prompt, Strategy(5, stop_strings=("\n",)))).text == ""
+    assert best(engine, Request(prompt, Strategy(5, stop_strings=("\n",), go_on=True))).text != ""

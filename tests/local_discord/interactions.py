@@ -1,5 +1,6 @@
-"""Slash commands and autocomplete."""
+"""Slash commands, autocomplete and button presses."""
 
+import json
 import time
 from dataclasses import dataclass, field
 
@@ -15,7 +16,10 @@ DEADLINE_SECONDS = 3
 class Interaction:
     channel: dict
     started: float = field(default_factory=time.monotonic)
-    acknowledged: bool = False
+    acknowledged_after: float | None = None  # seconds
+    deferred_flags: int | None = None
+    pressed: dict | None = None  # the message whose button it was
+    files: dict = field(default_factory=dict)
     messages: list = field(default_factory=list)
     choices: list | None = None
 
@@ -37,14 +41,17 @@ class Interactions:
         return [
             web.post("/interactions/{id}/{token}/callback", self.callback),
             web.post("/webhooks/{application}/{token:interaction-[0-9]+}", self.follow_up),
+            web.patch("/webhooks/{application}/{token:interaction-[0-9]+}/messages/@original", self.edit_original),
         ]
 
-    async def start(self, kind, channel, user, permissions, data):
+    async def start(self, kind, channel, user, permissions, data, pressed=None):
         id = self.world.new_id()
-        self._by_token[f"interaction-{id}"] = interaction = Interaction(channel)
+        self._by_token[f"interaction-{id}"] = interaction = Interaction(channel, pressed=pressed)
         payload = {"id": id, "type": kind, "token": f"interaction-{id}", "version": 1, "data": data}
         payload |= {"application_id": self.world.bot["id"], "attachment_size_limit": 10 << 20}
         payload |= {"channel": channel, "channel_id": channel["id"], "user": user}
+        if pressed:
+            payload["message"] = pressed
         if "guild_id" in channel:
             member = self.world.member(user) | {"user": user, "permissions": str(permissions)}
             payload |= {"guild_id": channel["guild_id"], "member": member}
@@ -68,30 +75,55 @@ class Interactions:
         return {"id": command["id"], "name": name, "type": 1, "options": options}
 
     async def callback(self, request):
-        interaction, body = self._by_token[request.match_info["token"]], await request.json()
-        if interaction.acknowledged:
+        interaction, body = await self._read(request)
+        if interaction.acknowledged_after is not None:
             raise Refusal(400, 40060, "Interaction has already been acknowledged")
         if time.monotonic() - interaction.started > DEADLINE_SECONDS:
             raise Refusal(404, 10062, "Unknown interaction")
+        result = {"id": request.match_info["id"], "type": 2}
         if body["type"] == 4:
-            self._post(interaction, body["data"])
+            result["response_message_id"] = (await self._post(interaction, body["data"]))["id"]
+        elif body["type"] == 5:
+            interaction.deferred_flags = body.get("data", {}).get("flags", 0)
         elif body["type"] == 8:
             rules.check_choices(body["data"]["choices"])
             interaction.choices = body["data"]["choices"]
-        interaction.acknowledged = True
-        return {"interaction": {"id": request.match_info["id"], "type": 2}}
+        interaction.acknowledged_after = time.monotonic() - interaction.started
+        return {"interaction": result}
 
     async def follow_up(self, request):
-        interaction = self._by_token[request.match_info["token"]]
-        if not interaction.acknowledged:
+        interaction, body = await self._read(request)
+        if interaction.acknowledged_after is None:
             raise Refusal(404, 10015, "Unknown Webhook")
-        return self._post(interaction, await request.json())
+        if interaction.deferred_flags is not None and not interaction.messages:  # it takes the placeholder's place
+            body["flags"] = interaction.deferred_flags
+        return await self._post(interaction, body)
 
-    def _post(self, interaction, body):
+    async def edit_original(self, request):
+        interaction, body = await self._read(request)
+        rules.check_content(body, editing=True)
+        interaction.pressed.update(content=body["content"], components=body["components"])
+        interaction.messages.append(interaction.pressed)
+        return interaction.pressed
+
+    async def _read(self, request):
+        interaction = self._by_token[request.match_info["token"]]
+        if request.content_type != "multipart/form-data":
+            return interaction, await request.json()
+        form = dict(await request.post())
+        body = json.loads(form.pop("payload_json"))
+        interaction.files |= {upload.filename: upload.file.read() for upload in form.values()}
+        return interaction, body
+
+    async def _post(self, interaction, body):
         rules.check_content(body)
         self.server.pings += rules.pings(body, default=("users",))
-        fields = {"type": 20, "flags": body.get("flags", 0)}
+        bot = self.world.bot
+        fields = {"type": 20, "flags": body.get("flags", 0), "components": body.get("components") or []}
+        fields |= {"webhook_id": bot["id"], "application_id": bot["id"]}
         interaction.messages.append(
-            self.world.add_message(interaction.channel, self.world.bot, body["content"], **fields)
+            message := self.world.add_message(interaction.channel, bot, body["content"], **fields)
         )
-        return interaction.messages[-1]
+        if not message["flags"] & rules.EPHEMERAL:
+            await self.server.gateway.announce("MESSAGE_CREATE", message)
+        return message

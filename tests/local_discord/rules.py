@@ -2,8 +2,8 @@
 
 import re
 
-VIEW, SEND, HISTORY, SEND_IN_THREADS = 1 << 10, 1 << 11, 1 << 16, 1 << 38
-MANAGE_GUILD = 1 << 5
+MANAGE_CHANNELS, MANAGE_GUILD, VIEW, SEND, MANAGE_MESSAGES = 1 << 4, 1 << 5, 1 << 10, 1 << 11, 1 << 13
+HISTORY, MANAGE_WEBHOOKS, SEND_IN_THREADS = 1 << 16, 1 << 29, 1 << 38
 EPHEMERAL = 64
 GUILD_MESSAGES, DIRECT_MESSAGES, MESSAGE_CONTENT = 1 << 9, 1 << 12, 1 << 15
 
@@ -19,12 +19,25 @@ def require(condition, what):
         raise Refusal(400, 50035, f"Invalid Form Body: {what}")
 
 
-def check_content(body):
+def check_content(body, editing=False):
     content = body.get("content") or ""
     require(len(content) <= 2000, "content is over 2000 characters")
     require(len(str(body.get("nonce", ""))) <= 25, "nonce is over 25 characters")
-    if not (content.strip() or body.get("embeds") or body.get("components") or body.get("attachments")):
+    rows = body.get("components") or []
+    ids = [button["custom_id"] for row in rows for button in row["components"]]
+    require(len(rows) <= 5 and all(len(row["components"]) <= 5 for row in rows), "too many buttons")
+    require(len(set(ids)) == len(ids) and all(1 <= len(id) <= 100 for id in ids), "custom_id")
+    if not (content.strip() or body.get("embeds") or body.get("attachments") or (editing and "content" not in body)):
         raise Refusal(400, 50006, "Cannot send an empty message")
+
+
+def check_webhook_name(name):
+    reserved = re.search("clyde|discord", name, re.IGNORECASE) or name.lower() in ("everyone", "here")
+    require(1 <= len(name) <= 80 and not reserved, "name")
+
+
+def check_avatar(data):
+    require(data is None or re.match("data:image/(png|jpeg|gif);base64,", data), "avatar")
 
 
 def pings(body, replied_to=None, default=("users", "roles", "everyone")):

@@ -1,31 +1,44 @@
-"""The server itself, and what members can do on it."""
+"""The server itself: routing, authorisation, rate limits and faults."""
 
 import json
+import re
+from dataclasses import dataclass
 
 from aiohttp import web
 
 from tests.local_discord.gateway import Gateway
 from tests.local_discord.interactions import Interactions
+from tests.local_discord.limits import Limited, Limits
+from tests.local_discord.members import Members
 from tests.local_discord.rest import Rest
 from tests.local_discord.rules import Refusal
+from tests.local_discord.webhooks import Webhooks
 from tests.local_discord.world import World
-from tests.waiting import until
 
 
-class LocalDiscord:
+@dataclass
+class Fault:
+    route: str  # a pattern for "METHOD /path"
+    outcome: object  # a status, or a coroutine function to run first
+    applied: bool  # whether Discord has carried out the request by then
+
+
+class LocalDiscord(Members):
     token = "local.test-token.0123456789"
 
-    def __init__(self):
-        self.world = World()
-        self.gateway, self.rest, self.interactions = Gateway(self), Rest(self), Interactions(self)
-        self.posts = []  # what the bot sent to channels
+    def __init__(self, time_scale=0.02):
+        self.world, self.limits = World(), Limits(time_scale)
+        self.gateway, self.rest = Gateway(self), Rest(self)
+        self.interactions, self.webhooks = Interactions(self), Webhooks(self)
+        self.posts = []  # all that the bot ever sent to channels
         self.pings = []
         self.refusals = []
+        self.faults = []
 
     async def __aenter__(self):
-        api = web.Application(middlewares=[self._as_discord])
-        api.add_routes([*self.rest.routes(), *self.interactions.routes()])
-        app = web.Application()
+        api = web.Application(middlewares=[self._as_discord], client_max_size=25 << 20)
+        api.add_routes([*self.rest.routes(), *self.interactions.routes(), *self.webhooks.routes()])
+        app = web.Application(client_max_size=25 << 20)
         app.add_routes([web.get("/gw", self.gateway.handle)])
         app.add_subapp("/api/v10", api)
         self._runner = web.AppRunner(app, shutdown_timeout=0.1, access_log=None)
@@ -38,50 +51,37 @@ class LocalDiscord:
     async def __aexit__(self, *_):
         await self._runner.cleanup()
 
+    def fail_next(self, route, outcome, applied=False):
+        self.faults.append(Fault(route, outcome, applied))
+
     @web.middleware
     async def _as_discord(self, request, handler):
+        headers = {}
         try:
             if "token" not in request.match_info and request.headers.get("Authorization") != f"Bot {self.token}":
                 raise Refusal(401, 0, "401: Unauthorized")
-            status, body = 200, await handler(request)
+            headers = self.limits.take(request)
+            status, body = 200, await self._with_faults(request, handler)
+        except Limited as limited:
+            status, body, headers = 429, limited.body, limited.headers
         except Refusal as refusal:
             self.refusals.append(refusal)
             status, body = refusal.status, {"code": refusal.code, "message": refusal.message}
         if body is None:
-            return web.Response(status=204)
+            return web.Response(status=204, headers=headers)
         # discord.py parses a body only if its type has no charset.
-        return web.Response(status=status, body=json.dumps(body).encode(), headers={"Content-Type": "application/json"})
+        headers["Content-Type"] = "application/json"
+        return web.Response(status=status, body=json.dumps(body).encode(), headers=headers)
 
-    async def say(self, content, channel=None, author=None, **fields):
-        """`@bot` in the content stands for a mention of the bot."""
-        world = self.world
-        content = content.replace("@bot", f"<@{world.bot['id']}>")
-        message = world.add_message(channel or world.general, author or world.mira, content, **fields)
-        await self.gateway.dispatch("MESSAGE_CREATE", message)
-        return message
-
-    async def ask(self, content, channel=None, author=None, **fields):
-        """Says something, and returns the bot's next post."""
-        count = len(self.posts)
-        await self.say(content, channel, author, **fields)
-        await until(lambda: len(self.posts) > count)
-        return self.posts[count]
-
-    async def command(self, path, channel=None, user=None, permissions=0, **values):
-        data = self.interactions.command_data(path, values)
-        world = self.world
-        interaction = await self.interactions.start(2, channel or world.general, user or world.mira, permissions, data)
-        await until(lambda: interaction.messages)
-        return interaction
-
-    async def complete(self, path, **typed):
-        data = self.interactions.command_data(path, typed, focused=[*typed][-1])
-        interaction = await self.interactions.start(4, self.world.general, self.world.mira, 0, data)
-        await until(lambda: interaction.choices is not None)
-        return interaction.choices
-
-    async def deny(self, channel, permissions):
-        channel["permission_overwrites"] = [
-            {"id": self.world.bot["id"], "type": 1, "allow": "0", "deny": str(permissions)}
-        ]
-        await self.gateway.dispatch("CHANNEL_UPDATE", channel)
+    async def _with_faults(self, request, handler):
+        line = f"{request.method} {request.path.removeprefix('/api/v10')}"
+        fault = next((fault for fault in self.faults if re.fullmatch(fault.route, line)), None)
+        if not fault:
+            return await handler(request)
+        self.faults.remove(fault)
+        if fault.applied:
+            await handler(request)
+        status = await fault.outcome() if callable(fault.outcome) else fault.outcome
+        if status is None:
+            return await handler(request)
+        raise Limited(0.05) if status == 429 else Refusal(status, 0, "A fault")

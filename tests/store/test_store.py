@@ -2,13 +2,19 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
+from sqlalchemy import NullPool, create_engine
 
+from greenroom import packaged
 from greenroom.errors import UserError
 from greenroom.store.database import connect
 from greenroom.store.models import Base
-from greenroom.store.store import Store, StoreError
+from greenroom.store.queue import StoreError
+from greenroom.store.records import Message, Place
+from greenroom.store.store import Store
 
 
 def test_migrations_build_what_the_models_describe(tmp_path):
@@ -40,17 +46,33 @@ async def test_a_file_that_is_no_database_is_named(tmp_path):
         await Store(tmp_path / "notes.db").__aenter__()
 
 
+def test_a_first_version_database_is_upgraded_whole(tmp_path):
+    path, config = tmp_path / "old.db", Config()
+    config.set_main_option("script_location", str(packaged.MIGRATIONS))
+    with create_engine(f"sqlite:///{path}", poolclass=NullPool).begin() as db:
+        config.attributes["connection"] = db
+        command.upgrade(config, "0001")
+        db.exec_driver_sql("INSERT INTO channels VALUES ('a', 'zip', NULL, 0)")
+        db.exec_driver_sql("INSERT INTO turns VALUES (1, 'a', '1', NULL, 'Mira', 'hello', 0)")
+    with connect(path) as db:
+        assert db.exec_driver_sql("SELECT c.persona, text FROM channels c, turns").all() == [("zip", "hello")]
+
+
+async def add(store, text, post=None):
+    return (await store.turns.add(Message(Place("a"), "1", "Mira", text, post=post), None))[0]
+
+
 async def test_a_reset_deletes_nothing(store):
-    await store.add_message("a", "1", "Mira", "old", "7", opens=True)
-    await store.reset("a")
-    new = await store.add_message("a", "1", "Mira", "new", "8", opens=True)
-    assert await store.history(new, "brine", 100) == (0, [new])
-    assert (await store.turn_of("7")).text == "old"
+    await add(store, "old", "7")
+    await store.channels.reset(Place("a"), 0)
+    new = await add(store, "new", "8")
+    assert (await store.turns.history(new.id, "brine", 100)).turns == [new]
+    assert (await store.turns.of_post("7")).text == "old"
 
 
 async def test_an_error_does_not_quote_the_message(store):
     with pytest.raises(StoreError) as error:
-        await store.add_reply("no such channel", "brine", "Brine", "a private matter")
+        await store.turns.add(Message(Place("a"), "1", None, "a private matter"), None)
     assert "private" not in str(error.value)
 
 
@@ -58,23 +80,23 @@ async def test_reading_history_takes_the_same_work_however_much_is_stored(store)
     """Counts SQLite's instructions, which unlike time do not depend on the machine."""
 
     def fill(count):
-        with store.db.begin():
-            store.db.exec_driver_sql(
+        with store.queue.db.begin():
+            store.queue.db.exec_driver_sql(
                 f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count}) "
                 "INSERT INTO turns (channel, speaker, text, created_at) SELECT iif(i % 2, 'a', 'b'), 'M', i, 0 FROM n"
             )
 
     async def instructions():
-        trigger = await store.add_message("a", "1", "Mira", "hello", None, opens=True)
-        ticks, raw = [], store.db.connection.driver_connection
-        await store.on_thread(lambda: raw.set_progress_handler(lambda: ticks.append(1), 10))
-        assert len((await store.history(trigger, "brine", 342))[1]) == 343
-        await store.on_thread(lambda: raw.set_progress_handler(None, 0))
+        trigger = await add(store, "hello")
+        ticks, raw = [], store.queue.db.connection.driver_connection
+        await store.queue.run(lambda: raw.set_progress_handler(lambda: ticks.append(1), 10))
+        assert len((await store.turns.history(trigger.id, "brine", 342))[1]) == 343
+        await store.queue.run(lambda: raw.set_progress_handler(None, 0))
         return len(ticks)
 
     for channel in "ab":
-        await store.configure(channel, persona=None)
-    await store.on_thread(lambda: fill(1000))
+        await store.channels.configure(Place(channel))
+    await store.queue.run(lambda: fill(1000))
     with_a_thousand = await instructions()
-    await store.on_thread(lambda: fill(1_000_000))
+    await store.queue.run(lambda: fill(1_000_000))
     assert await instructions() <= with_a_thousand * 1.02

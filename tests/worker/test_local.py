@@ -117,3 +117,14 @@ async def test_the_real_worker_reads_ahead_and_then_sleeps(vocabulary):
                 await asyncio.sleep(0.5)
         *_, done = [update async for update in worker.generate(Request((*prompt, 13), Strategy(1)))]
     assert done.cached_tokens == len(prompt) - 1
+
+
+async def test_a_full_queue_sheds_from_the_server_that_has_the_most(worker, vocabulary):
+    async def ask(server):
+        return [update async for update in worker.generate(Request((13,), Strategy(), server=server))][-1]
+
+    answers = await asyncio.gather(*map(ask, "aaaaabbbc"), return_exceptions=True)
+    assert (
+        "".join(server for server, answer in zip("aaaaabbbc", answers, strict=True) if not isinstance(answer, Busy))
+        == "aabbc"
+    )

@@ -1,31 +1,32 @@
 """Deciding when a channel's next prompt is worth reading ahead."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from greenroom.store.records import Turn
-from greenroom.store.store import StoreError
+from cachetools import TTLCache
+
+from greenroom.store.queue import StoreError
+from greenroom.store.records import Place, Turn
 
 LIVE_SECONDS = 15 * 60  # after a reply; a channel that only chats among itself costs the model nothing
 SETTLE_SECONDS = 0.02  # lets a reply go out first, and a burst of messages count as one
 
 
 class Foresight:
-    def __init__(self, read_ahead: Callable[[Turn], Awaitable[None]]) -> None:
+    def __init__(self, read_ahead: Callable[[Place, Turn], Awaitable[None]]) -> None:
         self._read_ahead = read_ahead
-        self._replied_at: dict[str, float] = {}
-        self._newest: dict[str, Turn] = {}
+        self._live: TTLCache[Place, bool] = TTLCache(100_000, LIVE_SECONDS)
+        self._newest: dict[Place, Turn] = {}
         self._task: asyncio.Task[None] | None = None
 
-    def replied(self, turn: Turn) -> None:
-        self._replied_at[turn.channel] = time.monotonic()
-        self.heard(turn)
+    def replied(self, place: Place, turn: Turn) -> None:
+        self._live[place] = True
+        self.heard(place, turn)
 
-    def heard(self, turn: Turn) -> None:
-        if time.monotonic() - self._replied_at.get(turn.channel, -LIVE_SECONDS) < LIVE_SECONDS:
-            self._newest[turn.channel] = turn
+    def heard(self, place: Place, turn: Turn) -> None:
+        if place in self._live:
+            self._newest[place] = turn
             if not self._task or self._task.done():
                 self._task = asyncio.create_task(self._work())
 
@@ -39,4 +40,5 @@ class Foresight:
         while self._newest:
             await asyncio.sleep(SETTLE_SECONDS)
             with suppress(StoreError):  # the next reply will report it
-                await self._read_ahead(self._newest.pop(next(iter(self._newest))))
+                place = next(iter(self._newest))
+                await self._read_ahead(place, self._newest.pop(place))

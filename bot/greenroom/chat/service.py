@@ -1,189 +1,152 @@
 """The one service behind every front end."""
 
-import asyncio
-import logging
-import secrets
-from collections.abc import AsyncGenerator, Callable
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from dataclasses import replace
-from weakref import WeakValueDictionary
+from typing import Literal
 
+from greenroom.chat.answering import Answering
+from greenroom.chat.asks import Ask, Asks
+from greenroom.chat.casting import Casting
 from greenroom.chat.foresight import Foresight
-from greenroom.chat.types import Hooks, Message, Notice, Reply, Scene, Update
-from greenroom.chat.view import View
-from greenroom.chat.writer import Writer
+from greenroom.chat.inspection import Inspection, inspect
+from greenroom.chat.manners import RECENT_SECONDS, Manners
+from greenroom.chat.privacy import Privacy
+from greenroom.chat.types import Hooks, Reply, Update
+from greenroom.chat.view import Views
 from greenroom.config.catalog import Catalog, Role
-from greenroom.engine.request import Request
 from greenroom.engine.vocabulary import Vocabulary
-from greenroom.errors import UserError, suggest
+from greenroom.errors import UserError
 from greenroom.prompt.text import INVISIBLE
 from greenroom.prompt.transcript import Transcript
-from greenroom.store.records import Turn
-from greenroom.store.store import Store, StoreError
-from greenroom.worker.completion import Stopwatch
-from greenroom.worker.interface import Busy, Worker, WorkerError
+from greenroom.store.erasing import DAY
+from greenroom.store.records import Channel, Message, Mode, Owed, Place, Turn
+from greenroom.store.store import Store
+from greenroom.worker.interface import Worker
 
-log = logging.getLogger(__name__)
-
-LOST_FOR_WORDS = "I couldn't think of a reply. Try putting it another way."
-TOO_BUSY = "I'm too busy just now. Please ask again in a moment."
-BROKEN = "Something went wrong with that reply. Please try again."
-WAITING_PER_CHANNEL = 16
-
-Show = Callable[[Update], None]
-
-
-class _Queue:
-    """A channel's replies are written one after another, so that each sees the one before."""
-
-    def __init__(self) -> None:
-        self.lock = asyncio.Lock()
-        self.tasks: set[asyncio.Task[None]] = set()
+MOST_ATTEMPTS = 3  # at one reply, across restarts; it may be what kills the bot
 
 
 class Chat:
     def __init__(self, catalog: Catalog, vocabulary: Vocabulary, store: Store, worker: Worker) -> None:
-        self.catalog = catalog
-        self.vocabulary = vocabulary
-        self.store = store
+        self.catalog, self.vocabulary, self.store, self._worker = catalog, vocabulary, store, worker
         self.hooks = Hooks()
-        self._worker = worker
-        self._transcript = Transcript(vocabulary)
-        self._queues: WeakValueDictionary[str, _Queue] = WeakValueDictionary()
+        self.asks = Asks()
+        self.casting = Casting(catalog, store)
+        self.views = Views(store, Transcript(vocabulary))
+        self.privacy = Privacy(catalog, store, self.asks, self.views.transcript)
+        self._manners = Manners(catalog)
+        self._answering = Answering(store, worker, self.views, self.casting, self._manners, self.asks, self.hooks)
         self._foresight = Foresight(self._read_ahead)
+        self.recent_ms = self._answering.recent_ms
 
     async def close(self) -> None:
         await self._foresight.close()
 
-    async def hear(self, message: Message) -> Turn | None:
-        """Stores the message, and returns its turn if it calls for an answer."""
-        speaker, text = (INVISIBLE.sub("", part).strip() for part in (message.speaker, message.text))
-        if not text:
-            return None
-        turn = await self.store.add_message(
-            message.channel, message.author, speaker, text, message.post, opens=message.addressed
-        )
-        if turn and not message.addressed:
-            self._foresight.heard(turn)
-            return None
-        return turn
+    async def listens(self, message: Message) -> bool:
+        """Whether this message's channel has a history, or this message would start one."""
+        return _listens(await self.store.channels.get(message.place), message)
 
-    async def answer(self, trigger: Turn, seed: int | None = None, server: str = "") -> AsyncGenerator[Update, None]:
-        """Drafts, then a Reply or a Notice of failure. It just ends if a reset or a persona switch cancels it.
+    async def hear(self, message: Message, *, limited: bool = False) -> Ask | None:
+        """Stores the message, and returns an ask if it calls for an answer. `limited` applies the rate limit."""
+        channel = await self.store.channels.get(message.place)
+        if not (_listens(channel, message) and (message := self._cleaned(message)).text):
+            return None
+        asked = message.persona
+        if message.quote and message.quote.post and (quoted := await self.store.turns.of_post(message.quote.post)):
+            asked = asked or quoted.persona
+            message = replace(message, addressed=message.addressed or bool(quoted.persona))
+        role = self.casting.cast(channel, asked)
+        wait = self._manners.wait_before_answering(message, channel, role, self.asks.waiting_in(message.place.id))
+        if not (stored := await self.store.turns.add(message, None if wait is None else role.id)):
+            return None
+        turn, owed = stored
+        self._manners.count(message, answered=bool(owed))
+        if not owed:
+            self._foresight.heard(message.place, turn)
+            return None
+        return self.asks.add(Ask(owed, speaker=message.speaker, wait=wait or 0, paid=not limited))
 
-        When the model is busy, each `server` gets an equal share of it.
-        """
-        queue = self._queues.setdefault(trigger.channel, _Queue())
-        if len(queue.tasks) >= WAITING_PER_CHANNEL:
-            yield Notice(TOO_BUSY)
-            return
-        updates: asyncio.Queue[Update | None] = asyncio.Queue()
-        task = asyncio.create_task(self._answer_in_turn(queue, trigger, seed, server, updates.put_nowait))
-        task.add_done_callback(lambda _: updates.put_nowait(None))
-        task.add_done_callback(queue.tasks.discard)
-        queue.tasks.add(task)
-        try:
-            while update := await updates.get():
+    async def answer(self, ask: Ask, seed: int | None = None) -> AsyncGenerator[Update, None]:
+        """Drafts, then a Reply or a Notice of failure. It just ends if the reply is cancelled."""
+        async with aclosing(self._answering.answer(ask, seed)) as updates:
+            async for update in updates:
                 yield update
-        finally:
-            task.cancel()
+                if isinstance(update, Reply):
+                    self._foresight.replied(ask.owed.place, update.turn)
 
-    async def cast(self, channel: str) -> tuple[Role, str]:
-        """Who speaks in a channel, and the id of the preset in force."""
-        chosen = await self.store.channel(channel)
-        roles, presets = self.catalog.roles, self.catalog.presets
-        role = roles.get(chosen.persona or "") or roles[self.catalog.default]
-        if chosen.preset in presets and chosen.persona in (None, role.id):
-            return replace(role, decoding=presets[chosen.preset]), chosen.preset
-        return role, role.persona.preset
+    async def redo(self, owed: Owed, task: Literal["retry", "continue"]) -> Ask:
+        if owed.persona not in self.catalog.roles or not await self.views.open(
+            owed.trigger, self.catalog.roles[owed.persona]
+        ):
+            raise UserError("That reply's question or persona is gone, or the channel was reset since.")
+        if owed.id in self.asks:
+            raise UserError("That reply is still being written.")
+        ask = self.asks.add(Ask(replace(owed, attempts=1), task))
+        try:
+            await self.store.replies.reopen(owed.id)
+        except BaseException:
+            self.asks.remove(ask)
+            raise
+        return ask
 
-    def role(self, name: str) -> Role:
-        """By id or, since people type what they see, by name."""
-        roles = self.catalog.roles
-        wanted = name.strip().casefold()
-        alike = (role for role in roles.values() if wanted in (role.id.casefold(), role.persona.name.casefold()))
-        if role := roles.get(name) or next(alike, None):
-            return role
-        raise UserError(f"There is no persona '{name[:100]}'. {suggest(name[:100], roles)}")
+    async def resume(self, reply: int) -> Ask | None:
+        """Picks up a reply that a restart or a fault left pending. An ended ask only needs its traces tidied."""
+        if reply in self.asks or not (owed := await self.store.replies.try_again(reply)) or reply in self.asks:
+            return None
+        ask = Ask(owed, "show" if owed.turn else "write", paid=True)
+        if owed.attempts > MOST_ATTEMPTS or time.time() - owed.asked_at > RECENT_SECONDS:
+            ask.end("cancelled")
+        return self.asks.add(ask)
 
-    def preset_id(self, name: str) -> str:
-        presets = self.catalog.presets
-        alike = (id for id in presets if id.casefold() == name.strip().casefold())
-        if found := name if name in presets else next(alike, None):
-            return found
-        raise UserError(f"There is no preset '{name[:100]}'. {suggest(name[:100], presets)}")
-
-    async def use_persona(self, channel: str, name: str) -> Role:
-        role = self.role(name)
-        self._cancel(channel)
-        await self.store.configure(channel, persona=role.id, preset=None)
+    async def use_persona(self, place: Place, name: str) -> Role:
+        role = self.casting.role(name)
+        self.asks.cancel(lambda owed: owed.place.id == place.id and not owed.turn)
+        await self.store.channels.configure(place, persona=role.id, preset=None)
         return role
 
-    async def use_preset(self, channel: str, name: str) -> str:
-        preset = self.preset_id(name)
-        await self.store.configure(channel, preset=preset)
+    async def greet(self, place: Place, role: Role, asker: str, after: str | None = None) -> Ask | None:
+        text = INVISIBLE.sub("", role.persona.greeting).strip()
+        if not text or (await self.store.channels.get(place)).mode == "off":
+            return None
+        owed = await self.store.replies.add_greeting(place, role.id, role.persona.name, text, asker, after)
+        return self.asks.add(Ask(owed, "show"))
+
+    async def use_preset(self, place: Place, name: str) -> str:
+        preset = self.casting.preset_id(name)
+        await self.store.channels.configure(place, preset=preset)
         return preset
 
-    async def reset(self, channel: str) -> None:
-        self._cancel(channel)
-        await self.store.reset(channel)
+    async def set_mode(self, place: Place, mode: Mode, chance: float, at: float) -> None:
+        if mode == "off":
+            self.asks.cancel(lambda owed: place.id in (owed.place.id, owed.place.parent))
+        # What was said while it was off stays unread.
+        closed = {"closed_until": at} if (await self.store.channels.get(place)).mode == "off" else {}
+        await self.store.channels.configure(place, mode=mode, chance=chance, **closed)
 
-    def _cancel(self, channel: str) -> None:
-        if queue := self._queues.get(channel):
-            for task in queue.tasks:
-                task.cancel()
+    async def reset(self, place: Place, at: float | None = None) -> None:
+        self.asks.cancel(lambda owed: owed.place.id == place.id)
+        await self.store.channels.reset(place, at or time.time())
 
-    async def _answer_in_turn(self, queue: _Queue, trigger: Turn, seed: int | None, server: str, show: Show) -> None:
-        watch = Stopwatch()
-        try:
-            async with queue.lock:
-                await self._drop_lost_choices(trigger.channel, show)
-                await self._answer(trigger, secrets.randbits(31) if seed is None else seed, server, watch, show)
-        except Busy:
-            show(Notice(TOO_BUSY))
-        except Exception as error:
-            expected = isinstance(error, WorkerError | StoreError)
-            log.error("No reply in channel %s: %s", trigger.channel, error, exc_info=not expected)
-            show(Notice(BROKEN))
+    async def inspect(self, channel: str) -> Inspection | None:
+        return await inspect(channel, self.catalog, self.store, self.views)
 
-    async def _drop_lost_choices(self, channel: str, show: Show) -> None:
-        chosen = await self.store.channel(channel)
-        if chosen.persona and chosen.persona not in self.catalog.roles:
-            await self.store.configure(channel, persona=None, preset=None)
-            name = self.catalog.roles[self.catalog.default].persona.name
-            show(Notice(f"The persona '{chosen.persona}' is gone, so {name} takes over.", failed=False))
-        elif chosen.preset and chosen.preset not in self.catalog.presets:
-            await self.store.configure(channel, preset=None)
-            show(Notice(f"The preset '{chosen.preset}' is gone, so the persona's own is back.", failed=False))
+    def _cleaned(self, message: Message) -> Message:
+        """Without its text if it is already past the retention period."""
+        days = self.catalog.config.settings.chat.keep_days
+        text = "" if days and message.at < time.time() - days * DAY else INVISIBLE.sub("", message.text).strip()
+        quote = message.quote and self._cleaned(message.quote)
+        return replace(message, speaker=INVISIBLE.sub("", message.speaker).strip(), text=text, quote=quote)
 
-    async def _answer(self, trigger: Turn, seed: int, server: str, watch: Stopwatch, show: Show) -> None:
-        role, _ = await self.cast(trigger.channel)
-        if not (view := await View.ending_with(trigger, role, self.store, self._transcript, self.hooks)):
-            return
-        prompt = await view.prompt(await self._notes(view.scene))
-        request = Request(
-            prompt, role.decoding.strategy(), seed, server=server or trigger.channel, channel=trigger.channel
-        )
-        written = await Writer(self._worker, self.vocabulary, self.hooks, view.scene, show).write(request, watch)
-        if written is None:
-            show(Notice(LOST_FOR_WORDS))
-            return
-        text, completion = written
-        turn = await self.store.add_reply(trigger.channel, role.id, role.persona.name, text)
-        show(Reply(role, turn, completion))
-        self._foresight.replied(turn)
+    async def _read_ahead(self, place: Place, newest: Turn) -> None:
+        view = await self.views.open(newest.id, await self.casting.current(place))
+        if view and not any(not ask.seen for ask in self.asks.waiting_in(place.id)):
+            prompts = view.foresee()
+            await self.views.keep_start(view, prompts[0])
+            self._worker.read_ahead(place.id, [prompt.tokens for prompt in prompts])
 
-    async def _read_ahead(self, newest: Turn) -> None:
-        if (queue := self._queues.get(newest.channel)) and queue.lock.locked():
-            return
-        role, _ = await self.cast(newest.channel)
-        if view := await View.ending_with(newest, role, self.store, self._transcript, self.hooks):
-            self._worker.read_ahead(newest.channel, await view.foresee())
 
-    async def _notes(self, scene: Scene) -> list[str]:
-        notes: list[str] = []
-        for hook in self.hooks.context:
-            try:
-                notes += await hook(scene)
-            except Exception:
-                log.exception("A context hook failed, so the reply goes without its notes.")
-        return notes
+def _listens(channel: Channel, message: Message) -> bool:
+    switched_on = channel.mode != "mention" or channel.chance > 0
+    return channel.mode != "off" and (channel.known or switched_on or message.addressed)

@@ -1,4 +1,4 @@
-"""What front ends and hooks exchange with the chat service."""
+"""What front ends and hooks get from the chat service."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -6,16 +6,6 @@ from dataclasses import dataclass, field
 from greenroom.config.catalog import Role
 from greenroom.store.records import Turn
 from greenroom.worker.completion import Completion
-
-
-@dataclass(frozen=True)
-class Message:
-    channel: str
-    author: str
-    speaker: str
-    text: str
-    addressed: bool = True
-    post: str | None = None  # the front end's id for it, which makes a repeat harmless
 
 
 @dataclass(frozen=True)
@@ -30,7 +20,7 @@ class Draft:
 class Reply:
     role: Role
     turn: Turn
-    completion: Completion
+    completion: Completion | None = None  # None if it was stopped, or the model did not write it just now
 
 
 @dataclass(frozen=True)
@@ -42,6 +32,12 @@ class Notice:
 
 
 Update = Draft | Reply | Notice
+
+LOST_FOR_WORDS = Notice("I couldn't think of a reply. Try putting it another way.")
+TOO_BUSY = Notice("I'm too busy just now. Please ask again in a moment.")
+TOO_FAST = Notice("That's a lot of questions. Give me a minute.")
+BROKEN = Notice("Something went wrong with that reply. Please try again.")
+CANNOT_SAVE = Notice("I can't save anything just now. I'll answer if that clears up soon.")
 
 
 @dataclass(frozen=True)

@@ -3,47 +3,52 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from greenroom.chat.types import Hooks, Scene
+from greenroom.chat.types import Scene
 from greenroom.config.catalog import Role
 from greenroom.prompt import window
 from greenroom.prompt.transcript import Line, Tokens, Transcript
-from greenroom.store.records import Turn
 from greenroom.store.store import Store
+from greenroom.store.turns import History
 
 
 @dataclass(frozen=True)
 class View:
-    scene: Scene
-    start: int
-    frame: window.Frame
-    store: Store
+    role: Role
+    history: History
     transcript: Transcript
 
-    @classmethod
-    async def ending_with(
-        cls, newest: Turn, role: Role, store: Store, transcript: Transcript, hooks: Hooks
-    ) -> "View | None":
-        """None if that turn was reset away."""
-        start, history = await store.history(newest, role.id, window.most_lines(transcript.vocabulary.window))
-        frame = role.frame(transcript, with_notes=bool(hooks.context))
-        return cls(Scene(role, history), start, frame, store, transcript) if history else None
-
     @property
-    def lines(self) -> list[Line]:
-        return [
-            Line(turn.id, turn.speaker, turn.text, turn.persona == self.scene.role.id) for turn in self.scene.history
-        ]
+    def scene(self) -> Scene:
+        return Scene(self.role, self.history.turns)
 
-    async def prompt(self, notes: Sequence[str]) -> Tokens:
-        prompt = window.build(self.transcript, self.frame, self.lines, self.start, notes)
-        await self._start_at(prompt.start)
+    def prompt(self, notes: Sequence[str] = (), begun: str = "") -> window.Prompt:
+        """`begun` is the start of a reply that the persona is to continue."""
+        *earlier, newest = self.history.turns
+        if (quoted := self.history.quoted) and [quoted] != earlier[-1:]:
+            notes = [f"{newest.speaker} is replying to {quoted.speaker}, who said: {quoted.text}", *notes]
+        frame = window.continuing(self.transcript, self.role.frame(self.transcript), begun)
+        return window.build(self.transcript, frame, self._lines(), self.history.start, notes)
+
+    def foresee(self) -> list[window.Prompt]:
+        return window.foresee(self.transcript, self.role.frame(self.transcript), self._lines(), self.history.start)
+
+    def _lines(self) -> list[Line]:
+        return [Line(turn.id, turn.speaker, turn.text, turn.persona == self.role.id) for turn in self.history.turns]
+
+
+class Views:
+    def __init__(self, store: Store, transcript: Transcript) -> None:
+        self._store, self.transcript = store, transcript
+        self.most_lines = window.most_lines(transcript.vocabulary.window)
+
+    async def open(
+        self, newest: int | None, role: Role, start: int | None = None, end: int | None = None
+    ) -> View | None:
+        """The view that ends with a turn. None if that turn is gone or was reset away."""
+        history = await self._store.turns.history(newest, role.id, self.most_lines, start, end) if newest else None
+        return View(role, history, self.transcript) if history else None
+
+    async def keep_start(self, view: View, prompt: window.Prompt) -> Tokens:
+        if prompt.start != view.history.start:
+            await self._store.channels.move_window(view.history.turns[-1].channel, view.role.id, prompt.start)
         return prompt.tokens
-
-    async def foresee(self) -> list[Tokens]:
-        prompts = window.foresee(self.transcript, self.frame, self.lines, self.start)
-        await self._start_at(prompts[0].start)
-        return [prompt.tokens for prompt in prompts]
-
-    async def _start_at(self, start: int) -> None:
-        if start != self.start:
-            await self.store.move_window(self.scene.history[-1].channel, self.scene.role.id, start)

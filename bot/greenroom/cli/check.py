@@ -19,14 +19,16 @@ def check(context: typer.Context) -> None:
     config = Config.load(context.obj)
     vocabulary = load_vocabulary(config)
     catalog, transcript = Catalog(config, vocabulary), Transcript(vocabulary)
-    counts = (Column(name, justify="right") for name in ("Persona", "Examples", "History", "Reply"))
+    counts = (Column(name, justify="right") for name in ("Persona", "Examples", "History", "Quotes", "Reply"))
     table = Table(Column("Id", overflow="fold"), "Name", "Preset", *counts, box=None, pad_edge=False)
     warnings = list(catalog.warnings)
     for id, role in catalog.roles.items():
         frame = role.frame(transcript)
         budget = (len(frame.opening) + len(frame.cue), len(frame.examples), frame.room - len(frame.examples))
         label = f"{id} (default)" if id == catalog.default else id
-        table.add_row(label, one_line(role.persona.name), role.persona.preset, *map(str, (*budget, frame.reply_room)))
+        table.add_row(
+            label, one_line(role.persona.name), role.preset, *map(str, (*budget, frame.notes_room, frame.reply_room))
+        )
         if frame.was_cut:
             warnings.append(
                 f"{id}: the description leaves too little room for a conversation, so it is cut at the last sentence "

@@ -6,10 +6,11 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 
 from greenroom.chat.service import Chat
-from greenroom.chat.types import Draft, Message, Notice, Reply
+from greenroom.chat.types import Draft, Notice, Reply
 from greenroom.cli.running import input_lines
 from greenroom.errors import UserError, suggest
 from greenroom.prompt.text import INVISIBLE, one_line
+from greenroom.store.records import Message, Place
 
 COMMANDS = ("/persona", "/preset", "/reset", "/help", "/quit")
 HELP = "/persona [ID] and /preset [ID] list or switch, /reset starts afresh, and /quit or Ctrl-D leaves."
@@ -20,19 +21,19 @@ class Terminal:
 
     def __init__(self, chat: Chat, channel: str, name: str, seed: int | None, as_json: bool) -> None:
         self._chat, self._name, self._seed, self._json = chat, one_line(name), seed, as_json
-        self._channel = one_line(channel)
+        self._channel = Place(one_line(channel))
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
         self._shown = ""  # of the reply that is being streamed
 
     async def start_as(self, persona: str) -> None:
         """Naming the channel's present persona is no switch, so its preset stays."""
-        current, _ = await self._chat.cast(self._channel)
-        if self._chat.role(persona).id != current.id:
+        current = await self._chat.casting.current(self._channel)
+        if self._chat.casting.role(persona).id != current.id:
             await self._chat.use_persona(self._channel, persona)
 
     async def run(self) -> None:
         if self._interactive:
-            role, _ = await self._chat.cast(self._channel)
+            role = await self._chat.casting.current(self._channel)
             _tell(f"You are talking to {role.persona.name}. {HELP}")
         async for line in self._typed_lines() if self._interactive else input_lines():
             command, _, argument = line.strip().partition(" ")
@@ -67,7 +68,7 @@ class Terminal:
         chat, channel = self._chat, self._channel
         # The words of Discord's subcommands work here too.
         argument = "" if argument in ("list", "show") else argument.removeprefix("use ")
-        role, preset = await chat.cast(channel)
+        role = await chat.casting.current(channel)
         if command == "/persona" and argument:
             persona = (await chat.use_persona(channel, argument)).persona
             _tell(f"{persona.name} is here. {persona.greeting}")
@@ -76,7 +77,7 @@ class Terminal:
         elif command == "/preset" and argument:
             _tell(f"Now using the preset {await chat.use_preset(channel, argument)}.")
         elif command == "/preset":
-            _list({id: other.description for id, other in chat.catalog.presets.items()}, preset)
+            _list({id: other.description for id, other in chat.catalog.presets.items()}, role.preset)
         elif command == "/reset":
             await chat.reset(channel)
             _tell("Starting afresh.")
@@ -84,17 +85,17 @@ class Terminal:
             _tell(HELP if command == "/help" else f"There is no {command}. {suggest(command, COMMANDS)}")
 
     async def _say(self, text: str) -> None:
-        if not (trigger := await self._chat.hear(Message(self._channel, "terminal", self._name, text))):
+        if not (ask := await self._chat.hear(Message(self._channel, "terminal", self._name, text))):
             return
         streams = self._interactive and not self._json
-        async with aclosing(self._chat.answer(trigger, self._seed)) as updates:
+        async with aclosing(self._chat.answer(ask, self._seed)) as updates:
             async for update in updates:
                 match update:
                     case Draft(role, text) if streams:
                         self._stream(f"{one_line(role.persona.name)}: {text}")
                     case Reply(role, turn) if streams:
                         self._stream(f"{one_line(role.persona.name)}: {turn.text}\n")
-                    case Reply(role, turn, completion):
+                    case Reply(role, turn, completion) if completion:
                         details = {"text": turn.text, "persona": role.id, **completion.details(self._chat.vocabulary)}
                         print(json.dumps(details) if self._json else one_line(turn.text), flush=True)
                     case Notice(text, failed=False):
@@ -103,6 +104,8 @@ class Terminal:
                         self._stream(f"({text})\n")
                     case Notice(text):
                         print(json.dumps({"error": text}) if self._json else f"({text})", flush=True)
+                if isinstance(update, Reply):
+                    await self._chat.store.replies.shown(ask.owed.id, update.turn, [])
 
     def _stream(self, line: str) -> None:
         """Prints what is new, or starts a fresh line if the draft was taken back."""

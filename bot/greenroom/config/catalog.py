@@ -1,6 +1,7 @@
 """The presets and personas in force. A broken edit is reported, and its last good version stays."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -9,7 +10,7 @@ from greenroom import packaged
 from greenroom.config.decoding import Decoding, Preset
 from greenroom.config.document import Document, Key, explain
 from greenroom.config.files import read_text
-from greenroom.config.persona import Persona
+from greenroom.config.persona import Persona, find_picture
 from greenroom.config.settings import NEED_RESTART, Config, Settings
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.errors import UserError, suggest
@@ -26,11 +27,13 @@ class Role:
 
     id: str
     persona: Persona
+    preset: str
     decoding: Decoding
+    picture: Path | None  # its avatar, if that is a file
 
-    def frame(self, transcript: Transcript, *, with_notes: bool = False) -> Frame:
+    def frame(self, transcript: Transcript) -> Frame:
         name, description, examples = self.persona.name, self.persona.description, self.persona.examples
-        return frame(transcript, name, description, examples, self.decoding.max_new_tokens, with_notes)
+        return frame(transcript, name, description, examples, self.decoding.max_new_tokens)
 
 
 @dataclass
@@ -79,8 +82,10 @@ class Catalog:
             self._check(preset, config.document, ("presets", name))
             report.warnings += _idle_keys(preset, config.document, ("presets", name))
         for key in NEED_RESTART:
-            if getattr(config.settings, key) != getattr(self._started_with.settings, key):
-                report.warnings.append(config.document.at((key,), "this change takes effect after a restart."))
+            if attrgetter(key)(config.settings) != attrgetter(key)(self._started_with.settings):
+                report.warnings.append(
+                    config.document.at((*key.split("."),), "this change takes effect after a restart.")
+                )
         self.config, self.presets = config, presets
 
     def _load_personas(self, report: Report) -> None:
@@ -134,7 +139,11 @@ class Catalog:
             problem = f"with preset '{persona.preset}': {explain(Decoding, error)[0][1]}"
             raise UserError(document.at(("decoding",), problem)) from None
         report.warnings += _idle_keys(persona.decoding, document, ("decoding",))
-        return Role(name, persona, decoding)
+        try:
+            picture = find_picture(persona.avatar, path.parent)
+        except UserError as error:
+            raise UserError(document.at(("avatar",), str(error))) from None
+        return Role(name, persona, persona.preset, decoding, picture)
 
     def _check(self, decoding: Decoding, document: Document, key: Key) -> None:
         """The limits that depend on the model."""

@@ -9,13 +9,14 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, field_validator
 
 from greenroom import packaged
+from greenroom.config.access import DiscordSettings
 from greenroom.config.base import Id, Section, Text
 from greenroom.config.decoding import Preset
 from greenroom.config.document import Document
 from greenroom.config.files import read_text
 
 SQLITE = "sqlite:///"
-NEED_RESTART = ("model", "database", "personas")
+NEED_RESTART = ("model", "database", "personas", "discord.message_content")
 
 
 class ModelSettings(Section):
@@ -36,7 +37,16 @@ class ModelSettings(Section):
         return device.lower()
 
 
+class ChatSettings(Section):
+    replies_per_minute: int = Field(20, ge=0)
+    bot_turns: int = Field(5, ge=1)
+    burst_seconds: float = Field(1.0, ge=0, le=30)
+    keep_days: float | None = Field(None, gt=0)
+
+
 class Settings(Section):
+    discord: DiscordSettings = DiscordSettings()
+    chat: ChatSettings = ChatSettings()
     model: ModelSettings = ModelSettings()
     database: str = f"{SQLITE}data/greenroom.db"
     personas: Text = "personas"

@@ -11,6 +11,8 @@ from greenroom.config.catalog import SUFFIXES, Catalog, Report
 
 log = logging.getLogger(__name__)
 
+WATCHED = (*SUFFIXES, ".png", ".jpg", ".jpeg", ".gif")  # a picture can be what a persona was missing
+
 
 class Watcher:
     def __init__(self, catalog: Catalog) -> None:
@@ -43,7 +45,7 @@ class Watcher:
 
         def matters(_change: Change, name: str) -> bool:
             path = Path(name)
-            return path in (config, personas) or (path.parent == personas and path.suffix.lower() in SUFFIXES)
+            return path in (config, personas) or (path.parent == personas and path.suffix.lower() in WATCHED)
 
         while not self._stop.is_set():
             folders = filter(Path.is_dir, {config.parent, personas.parent, personas})

@@ -1,67 +1,122 @@
-"""Showing a reply in Discord."""
+"""Taking an ask through the chat service and into Discord."""
 
 import asyncio
 import logging
 from contextlib import aclosing, suppress
 
-import aiohttp
 import discord
+from cachetools import TTLCache
 
+from greenroom.chat.asks import Ask
 from greenroom.chat.service import Chat
-from greenroom.chat.types import Notice, Reply
-from greenroom.discord.splitting import split
-from greenroom.store.records import Turn
+from greenroom.chat.types import TOO_BUSY, TOO_FAST, Draft, Notice, Reply
+from greenroom.discord.buttons import buttons
+from greenroom.discord.posting import NOTICE_MARK, Editor, Poster, Uneditable, as_reply
+from greenroom.discord.rooms import API_ERRORS, Room
+from greenroom.discord.streaming import Stream
+from greenroom.discord.webhooks import Webhooks
+from greenroom.store.queue import StoreError
+from greenroom.store.records import Post
 
 log = logging.getLogger(__name__)
 
-SEND_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
-TYPING_SECONDS = 8  # the sign lasts for 10
+QUIET_SECONDS = 20  # before a channel gets the same notice again
+NOTICES_AT_ONCE = 16  # more would queue behind the rate limits, and arrive stale
+BRIEF_SECONDS = 10  # how long a "busy" sign stays
 
 
-async def deliver(chat: Chat, trigger: Turn, message: discord.Message) -> None:
-    typing = asyncio.create_task(_keep_typing(message.channel))
-    try:
-        async with aclosing(chat.answer(trigger, server=str(message.guild.id) if message.guild else "")) as updates:
-            async for update in updates:
-                if isinstance(update, Notice):
-                    await notify(message, update.text)
-                elif isinstance(update, Reply):
-                    typing.cancel()
-                    if posts := await _send(message, update.turn.text):
-                        await chat.store.add_posts(update.turn.id, posts)
-                    else:  # nobody saw it, so the persona should not remember saying it
-                        await chat.store.drop_turn(update.turn.id)
-    finally:
-        typing.cancel()
+class Delivery:
+    def __init__(self, client: discord.Client, chat: Chat) -> None:
+        self._client, self._chat, self._replies = client, chat, chat.store.replies
+        self.webhooks = Webhooks(client)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._told: TTLCache[tuple[int, Notice], bool] = TTLCache(100_000, QUIET_SECONDS)
+        self._telling = asyncio.Semaphore(NOTICES_AT_ONCE)
 
+    def start(self, ask: Ask) -> None:
+        task = asyncio.create_task(self._deliver(ask))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
-async def notify(message: discord.Message, text: str) -> None:
-    await _send(message, f"-# {discord.utils.escape_markdown(text)}")
+    async def close(self) -> None:
+        """What is unfinished stays pending in the store, for the next start."""
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
+    async def notify(self, room: Room, notice: Notice, about: str | None) -> None:
+        if (room.channel.id, notice) in self._told or self._telling.locked() or not room.may_send:
+            return
+        self._told[room.channel.id, notice] = True
+        brief = {"delete_after": BRIEF_SECONDS} if notice in (TOO_BUSY, TOO_FAST) else {}
+        async with self._telling:
+            with suppress(*API_ERRORS):
+                text = NOTICE_MARK + discord.utils.escape_markdown(notice.text)
+                await room.channel.send(text, **as_reply(room, about), **brief)
 
-async def _send(message: discord.Message, text: str) -> list[str]:
-    """Returns the ids of the posts that were made."""
-    channel, guild = message.channel, message.guild
-    may_quote = guild is not None and channel.permissions_for(guild.me).read_message_history
-    reference = message.to_reference(fail_if_not_exists=False)
-    posts: list[str] = []
-    try:
-        for part in split(text):
-            if may_quote and not posts:
-                sent = await channel.send(part, suppress_embeds=True, reference=reference)
-            else:
-                sent = await channel.send(part, suppress_embeds=True)
-            posts.append(str(sent.id))
-    except discord.Forbidden:
-        log.warning("Cannot answer in channel %s: give the bot Send Messages there.", channel.id)
-    except SEND_ERRORS as error:
-        log.warning("Cannot answer in channel %s: %s", channel.id, error)
-    return posts
+    async def _deliver(self, ask: Ask) -> None:
+        try:
+            try:
+                poster = await self._prepare(ask)
+            except BaseException:
+                self._chat.asks.remove(ask)
+                raise
+            earlier = await self._relay(ask, poster)
+            if earlier and ask.owed.trigger:  # only the newest reply has buttons
+                with suppress(Uneditable, *API_ERRORS):
+                    await Editor(poster.room, self.webhooks).edit(earlier[-1], view=None)
+        except (*API_ERRORS, StoreError) as error:
+            log.warning("Cannot answer in channel %s: %s", ask.owed.place.id, error)
+            if getattr(error, "status", 500) in (400, 403, 404):  # any other may pass, so the reply stays owed
+                with suppress(StoreError):
+                    await self._replies.drop(ask.owed.id)
 
+    async def _prepare(self, ask: Ask) -> Poster:
+        room = await Room.find(self._client, ask.owed.place)
+        if not room.may_send:
+            log.warning("Cannot answer in channel %s: it is locked, or the bot lacks Send Messages.", room.channel.id)
+            ask.end("cancelled")
+        poster = Poster(self._client, self._chat.store, room, self.webhooks, ask)
+        if ask.owed.turn:
+            poster.posts = await self._replies.posts(ask.owed.turn)
+        return poster
 
-async def _keep_typing(channel: discord.abc.Messageable) -> None:
-    """Runs beside the reply rather than before it, so that it neither delays nor stops one."""
-    with suppress(*SEND_ERRORS):
-        while True:
-            await channel.typing()
-            await asyncio.sleep(TYPING_SECONDS)
+    async def _relay(self, ask: Ask, poster: Poster) -> list[Post]:
+        """Returns the posts of the reply before this one."""
+        stream, earlier, answered = Stream(poster, ask), [], False
+        look_for_strays = ask.owed.attempts > 1
+        try:
+            async with aclosing(self._chat.answer(ask)) as updates:
+                async for update in updates:
+                    if isinstance(update, Notice):
+                        await self.notify(poster.room, update, ask.owed.after if ask.owed.trigger else None)
+                        continue
+                    if look_for_strays:  # only now, in the channel's turn, are they sure to be this reply's
+                        await poster.adopt_strays()
+                        look_for_strays = False
+                    if isinstance(update, Draft):
+                        stream.offer(update)
+                    else:
+                        await stream.finish()
+                        if stream.failure and not isinstance(stream.failure, discord.NotFound):
+                            await poster.adopt_strays()
+                        earlier, answered = await self._post(ask, poster, update), True
+            await stream.finish()
+        finally:
+            stream.abort()
+        if not answered and not ask.owed.turn:
+            if look_for_strays and ask.owed.place.id not in self._chat.asks.lines:
+                await poster.adopt_strays()
+            await poster.withdraw()
+        return earlier
+
+    async def _post(self, ask: Ask, poster: Poster, reply: Reply) -> list[Post]:
+        if not poster.posts and (ask.ended == "cancelled" or not poster.room.may_send):
+            await self._replies.drop(ask.owed.id)
+            return []
+        view = buttons({"retry": "Retry", "continue": "Continue"}, ask.owed.id) if ask.owed.trigger else None
+        await poster.show(reply.role, reply.turn.text, view)
+        if poster.spare:  # unlisted first, or their deletion would erase the turn
+            await self._replies.shown(ask.owed.id, reply.turn, poster.posts, pending=True)
+            await poster.delete_spare()
+        return await self._replies.shown(ask.owed.id, reply.turn, poster.posts)

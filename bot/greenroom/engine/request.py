@@ -34,6 +34,7 @@ class Strategy:
     word_bias: tuple[tuple[str, float], ...] = ()  # minus infinity bans a word
     best_of: int = 1
     reply_only: bool = False  # penalties and stop strings do not look at the prompt
+    go_on: bool = False  # the first token may be neither an EOS nor hold a stop string
 
     @property
     def rows(self) -> int:

@@ -65,6 +65,8 @@ class Search:
     def forbidden(self, row: Row) -> list[int]:
         """Tokens that would repeat an n-gram, or end the text too early."""
         tokens = list(self.eos) if self.step < self.strategy.min_new_tokens else []
+        if self.strategy.go_on and not self.step:
+            tokens += [*self.eos, *(token for stop in self._stops for token in self._vocabulary.holding(stop))]
         if size := self.strategy.no_repeat_ngram_size:
             recent = self._context[max(0, len(self._context) - size + 1) :] + row.tokens
             start = recent[max(0, len(recent) - size + 1) :]

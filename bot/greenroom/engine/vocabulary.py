@@ -58,6 +58,9 @@ class Vocabulary:
     def pieces(self) -> list[bytes]:
         return [self._spell(token) for token in range(self.size)]
 
+    def holding(self, text: bytes) -> list[int]:
+        return [token for token, piece in enumerate(self.pieces) if text in piece]
+
     def _spell(self, token: int) -> bytes:
         if token in self._added:
             return str(self._added[token]).encode()

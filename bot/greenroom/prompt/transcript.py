@@ -30,6 +30,9 @@ class Transcript:
         self.vocabulary = vocabulary
         self._line = lru_cache(maxsize=1 << 15)(self._render)
 
+    def forget(self) -> None:
+        self._line.cache_clear()
+
     def turn(self, line: Line, persona: str, limit: int) -> Tokens:
         return self._line(line.speaker, line.text, line.own, persona, limit)
 

@@ -5,10 +5,12 @@ reply. History is therefore trimmed in steps, and between two steps each prompt 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate, chain
+from typing import NamedTuple
 
+from greenroom.prompt.text import one_line
 from greenroom.prompt.transcript import Line, Tokens, Transcript
 
 SHORTEST_LINE = 3  # tokens: a name, a colon and a line break
@@ -28,20 +30,27 @@ class Frame:
     reply_room: int
 
 
+class Budget(NamedTuple):
+    persona: int = 0
+    examples: int = 0
+    history: int = 0
+    notes: int = 0
+    reply: int = 0
+
+
 @dataclass(frozen=True)
 class Prompt:
     tokens: Tokens
     start: int  # the oldest turn that the next prompt should consider; 0 until history is first trimmed
+    budget: Budget = field(default=Budget(), compare=False)
 
 
 @lru_cache(maxsize=256)
-def frame(
-    transcript: Transcript, persona: str, description: str, examples: str, reply_room: int, with_notes: bool = False
-) -> Frame:
+def frame(transcript: Transcript, persona: str, description: str, examples: str, reply_room: int) -> Frame:
     """History is promised a third of the window. The persona may take whatever else the reply leaves."""
     window = transcript.vocabulary.window
     cue = transcript.cue(persona)
-    notes_room = window // 16 if with_notes else 0
+    notes_room = window // 16
     free = window - reply_room - notes_room - len(cue)
     opening, was_cut = transcript.opening(persona, description, max(free - window // 3, free // 4))
     room = free - len(opening)
@@ -54,14 +63,27 @@ def build(
     transcript: Transcript, frame: Frame, history: Sequence[Line], start: int = 0, notes: Sequence[str] = ()
 ) -> Prompt:
     """`history` holds the turns from `start` on, and ends with the message to answer."""
-    kept, start = _fit(transcript, frame, history, start, coming=0)
-    parts = (*kept[:-1], *_notes(transcript, notes, frame.notes_room), kept[-1], frame.cue)
-    return Prompt(tuple(chain(*parts)), start)
+    (opening, examples, *lines), start = _fit(transcript, frame, history, start, coming=0)
+    asides = _notes(transcript, notes, frame.notes_room)
+    sizes = (sum(map(len, part)) for part in ([opening, frame.cue], [examples], lines, asides))
+    tokens = tuple(chain(opening, examples, *lines[:-1], *asides, lines[-1], frame.cue))
+    return Prompt(tokens, start, Budget._make((*sizes, frame.reply_room)))
+
+
+def continuing(transcript: Transcript, frame: Frame, begun: str) -> Frame:
+    """The frame for a reply that has already begun. Of a very long one, the model sees the end."""
+    if not begun:
+        return frame
+    tokens = transcript.vocabulary.encode(f" {one_line(begun)}")[-(frame.room // 2) :]
+    return replace(frame, cue=frame.cue + tokens, room=frame.room - len(tokens))
 
 
 def foresee(transcript: Transcript, frame: Frame, history: Sequence[Line], start: int) -> list[Prompt]:
     """How the next prompt will begin: as things stand and, when a step is near, after it."""
-    fits = (_fit(transcript, frame, history, start, coming) for coming in (0, frame.room // 6))
+    near = frame.room // 6
+    free = frame.room - sum(map(len, _fit(transcript, frame, history, start, coming=0)[0][1:]))
+    # Dropping the examples is a small step, so two steps can be near.
+    fits = (_fit(transcript, frame, history, start, coming) for coming in (0, min(free + 1, near), near))
     return list(dict.fromkeys(Prompt(tuple(chain(*kept)), start) for kept, start in fits))
 
 

@@ -9,8 +9,9 @@ from greenroom.engine.vocabulary import Vocabulary
 
 
 class Stopwatch:
-    def __init__(self) -> None:
-        self._start = time.perf_counter()
+    def __init__(self, waiting_since: float | None = None) -> None:
+        """`waiting_since` is on time.monotonic, which is too coarse on Windows for the rest."""
+        self._start = time.perf_counter() - (time.monotonic() - waiting_since if waiting_since else 0)
         self._first: float | None = None
 
     def tick(self) -> None:
@@ -32,8 +33,10 @@ class Completion:
     total_ms: float
 
     def details(self, vocabulary: Vocabulary) -> dict[str, Any]:
+        return {"prompt": vocabulary.decode(self.request.prompt), **self.figures()}
+
+    def figures(self) -> dict[str, Any]:
         return {
-            "prompt": vocabulary.decode(self.request.prompt),
             "prompt_tokens": len(self.request.prompt),
             "cached_tokens": self.cached_tokens,
             "new_tokens": len(self.candidate.tokens),

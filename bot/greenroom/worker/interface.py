@@ -1,7 +1,7 @@
 """What the chat service needs of a model, wherever it runs."""
 
 from collections.abc import AsyncGenerator
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from greenroom.engine.request import Done, Request
 
@@ -14,7 +14,16 @@ class Busy(WorkerError):
     """The queue is full."""
 
 
+class Status(NamedTuple):
+    model: str
+    where: str
+    queued: int
+    capacity: int
+
+
 class Worker(Protocol):
+    def status(self) -> Status: ...
+
     def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
         """Yields the tokens so far after each new one, and then Done. Closing the generator cancels the request."""
 

@@ -6,6 +6,7 @@ import logging
 import os
 import pickle
 import sys
+from collections import Counter
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from greenroom.config.settings import ModelSettings
 from greenroom.config.token import VARIABLE
 from greenroom.engine.request import Done, Event, Failed, Request, Token
 from greenroom.errors import UserError
-from greenroom.worker.interface import Busy, WorkerError
+from greenroom.worker.interface import Busy, Status, WorkerError
 from greenroom.worker.messages import HEADER, Cancel, CannotLoad, Loading, ReadAhead, Ready, Submit, pack
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ LONGEST_PAUSE = 60
 @dataclass
 class _Job:
     request: Request
-    updates: asyncio.Queue[tuple[int, ...] | Done | Failed] = field(default_factory=asyncio.Queue)
+    updates: asyncio.Queue[tuple[int, ...] | Done | Failed | Busy] = field(default_factory=asyncio.Queue)
     tokens: tuple[int, ...] = ()
     suspect: bool = False  # it was running when a worker died
 
@@ -46,7 +47,7 @@ class LocalWorker:
         self._pipe: asyncio.StreamWriter | None = None  # set while a worker is ready
         self._watchdog: asyncio.Timeout | None = None
         self._first_load: asyncio.Future[str | None] = asyncio.Future()  # its problem, if it had one
-        self.where = "starting"
+        self._where = ""
 
     async def __aenter__(self) -> Self:
         self._process = await self._spawn()
@@ -69,7 +70,7 @@ class LocalWorker:
 
     async def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
         if len(self._jobs) >= self._settings.max_queue:
-            raise Busy("the queue is full")
+            self._make_room(request.server)
         id = next(self._ids)
         self._jobs[id] = job = _Job(request)
         try:
@@ -77,17 +78,36 @@ class LocalWorker:
             while isinstance(update := await job.updates.get(), tuple):
                 yield update
         finally:
-            if id in self._sent and self._pipe:
-                self._pipe.write(pack(Cancel(id)))
-            self._forget(id)
+            self._cancel(id)
         if isinstance(update, Failed):
             raise WorkerError(update.reason)
+        if isinstance(update, Busy):
+            raise update
         yield update
+
+    def status(self) -> Status:
+        where = self._where if self._pipe else "loading"
+        return Status(self._settings.name, where, len(self._jobs), self._settings.max_queue)
 
     def read_ahead(self, channel: str, prompts: list[tuple[int, ...]]) -> None:
         # Only a hint, so it is dropped rather than piled up behind a worker that is not listening.
         if self._pipe and not self._pipe.transport.get_write_buffer_size():
             self._pipe.write(pack(ReadAhead(channel, prompts)))
+
+    def _make_room(self, server: str) -> None:
+        """Sheds the newest request of the server that has the most, or else refuses this one."""
+        shares = Counter(job.request.server for job in self._jobs.values())
+        ((greediest, share),) = shares.most_common(1)
+        if share <= shares[server] + 1:
+            raise Busy
+        newest = max(id for id, job in self._jobs.items() if job.request.server == greediest)
+        self._jobs[newest].updates.put_nowait(Busy())
+        self._cancel(newest)
+
+    def _cancel(self, id: int) -> None:
+        if id in self._sent and self._pipe:
+            self._pipe.write(pack(Cancel(id)))
+        self._forget(id)
 
     async def _spawn(self) -> asyncio.subprocess.Process:
         return await asyncio.create_subprocess_exec(
@@ -153,7 +173,7 @@ class LocalWorker:
 
     def _on_ready(self, where: str) -> None:
         log.info("%s is running on %s.", self._settings.name, where)
-        self.where, self._pipe = where, self._process.stdin
+        self._where, self._pipe = where, self._process.stdin
         if not self._first_load.done():
             self._first_load.set_result(None)
         self._expect_word_in(None)

@@ -1,0 +1,144 @@
+"""Taking one ask to its end: a stored reply, a notice, or nothing."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections import deque
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from greenroom.chat.asks import Ask, Asks
+from greenroom.chat.casting import Casting
+from greenroom.chat.inspection import Details
+from greenroom.chat.manners import Manners
+from greenroom.chat.types import (
+    BROKEN,
+    CANNOT_SAVE,
+    LOST_FOR_WORDS,
+    TOO_BUSY,
+    TOO_FAST,
+    Draft,
+    Hooks,
+    Notice,
+    Reply,
+    Update,
+)
+from greenroom.chat.view import Views
+from greenroom.chat.writer import Writer, gather_notes
+from greenroom.config.catalog import Role
+from greenroom.engine.request import Request
+from greenroom.store.queue import StoreError
+from greenroom.store.records import Turn
+from greenroom.store.store import Store
+from greenroom.worker.completion import Stopwatch
+from greenroom.worker.interface import Busy, Worker, WorkerError
+
+log = logging.getLogger(__name__)
+
+WAITING_PER_CHANNEL = 16
+STALE_SECONDS = 60  # in a channel's line; by then the conversation has moved on
+
+
+class Answering:
+    def __init__(
+        self, store: Store, worker: Worker, views: Views, casting: Casting, manners: Manners, asks: Asks, hooks: Hooks
+    ) -> None:
+        self._store, self._worker, self._views, self._casting = store, worker, views, casting
+        self._manners, self._asks, self._hooks = manners, asks, hooks
+        self.recent_ms: deque[float] = deque(maxlen=100)
+
+    async def answer(self, ask: Ask, seed: int | None) -> AsyncGenerator[Update, None]:
+        """The channel's turn lasts until the caller has dealt with the last update, so replies show in order."""
+        channel = ask.owed.place.id
+        try:
+            if refusal := self._refusal(ask):
+                ask.end("cancelled")
+                yield refusal
+            await asyncio.sleep(0 if ask.ended else ask.wait)
+            if ask.ended and ask.task == "write":
+                await self._store.replies.drop(ask.owed.id)
+                return
+            async with self._asks.lines[channel].lock, aclosing(self._in_turn(ask, seed)) as updates:
+                async for update in updates:
+                    yield update
+        except StoreError as error:  # the reply stays owed
+            log.error("No reply in channel %s: %s", channel, error)
+            yield CANNOT_SAVE
+        finally:
+            self._asks.remove(ask)
+
+    def _refusal(self, ask: Ask) -> Notice | None:
+        if ask.ended or ask.task == "show":
+            return None
+        if len(self._asks.waiting_in(ask.owed.place.id)) > WAITING_PER_CHANNEL:
+            return TOO_BUSY
+        return None if self._manners.charge(ask) else TOO_FAST
+
+    async def _in_turn(self, ask: Ask, seed: int | None) -> AsyncGenerator[Update, None]:
+        owed = ask.owed
+        channel = await self._store.channels.get(owed.place)
+        role = self._casting.cast(channel, owed.persona)
+        before = await self._store.turns.get(owed.turn) if owed.turn else None
+        if ask.task != "show" and not ask.ended:
+            if notice := await self._casting.drop_lost_choices(owed.place, channel):
+                yield notice
+            try:
+                if time.monotonic() - ask.since > STALE_SECONDS:
+                    raise Busy
+                async with aclosing(self._write(ask, role, before, seed)) as updates:
+                    async for update in updates:
+                        yield update
+                        if isinstance(update, Reply):
+                            return
+            except StoreError:
+                raise
+            except Busy:
+                yield TOO_BUSY
+            except Exception as error:
+                log.error(
+                    "No reply in channel %s: %s", owed.place.id, error, exc_info=not isinstance(error, WorkerError)
+                )
+                yield BROKEN
+        if not owed.turn:
+            await self._store.replies.drop(owed.id)
+        elif kept := await self._store.turns.get(owed.turn):  # nothing new, so what is stored should be showing
+            yield Reply(role, kept)
+
+    async def _write(self, ask: Ask, role: Role, before: Turn | None, seed: int | None) -> AsyncGenerator[Update, None]:
+        owed, watch = ask.owed, Stopwatch(ask.since + ask.wait)
+        start = owed.details["start"] if owed.details else None  # a second go sees what the first saw
+        if not (view := await self._views.open(owed.trigger, role, start, owed.turn)):
+            return
+        begun = before.text if before and ask.task == "continue" else ""
+        prompt = view.prompt(await gather_notes(self._hooks, view.scene), begun)
+        if start is None:
+            await self._views.keep_start(view, prompt)
+        if ask.ended:
+            return
+
+        seed = secrets.randbits(31) if seed is None else seed
+        owner = {"server": owed.place.server or owed.place.id, "channel": owed.place.id}
+        request = Request(prompt.tokens, role.decoding.strategy(), seed, False, **owner)
+        drafts: asyncio.Queue[Draft | None] = asyncio.Queue()
+        writer = Writer(self._worker, self._views.transcript.vocabulary, self._hooks, view.scene, drafts.put_nowait)
+        ask.writing = asyncio.create_task(writer.write(request, watch, before.text if before else "", begun))
+        ask.writing.add_done_callback(lambda _: drafts.put_nowait(None))
+        text, completion = "", None
+        try:
+            while draft := await drafts.get():
+                text = draft.text
+                yield draft
+        finally:
+            ask.writing.cancel()
+        if not ask.writing.cancelled():
+            if not (written := ask.writing.result()):
+                yield LOST_FOR_WORDS
+                return
+            text, completion = written
+            self.recent_ms.append(completion.total_ms)
+        if text and ask.ended != "cancelled":
+            ask.seen = True
+            details = Details.of(view, prompt, begun, seed, completion)
+            if turn := await self._store.replies.write(owed, role.id, role.persona.name, text, details):
+                yield Reply(role, turn, completion)

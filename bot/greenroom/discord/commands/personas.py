@@ -1,0 +1,81 @@
+"""`/persona` and `/preset`"""
+
+from discord import Interaction, app_commands
+from discord.utils import escape_markdown as plain
+
+from greenroom.config.decoding import Decoding
+from greenroom.discord.commands.base import Cog, require, respond
+from greenroom.discord.rooms import Room
+from greenroom.errors import UserError
+from greenroom.prompt.text import one_line
+
+
+class Personas(Cog):
+    persona = app_commands.Group(name="persona", description="Who the bot is in this channel")
+    preset = app_commands.Group(name="preset", description="How the bot picks its words in this channel")
+
+    async def _presets(self, interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+        presets = self.chat.catalog.presets.items()
+        labelled = ((id, f"{id}: {preset.description}".removesuffix(": ")) for id, preset in presets)
+        return self.choices(interaction, labelled, typed)
+
+    @persona.command(name="use", description="Switch this channel's persona", extras={"public": True})
+    @app_commands.describe(name="The persona")
+    @app_commands.autocomplete(name=Cog.persona_choices)
+    async def persona_use(self, interaction: Interaction, name: str) -> None:
+        require(interaction, self.settings.may_switch, "Switching the persona")
+        room = Room(interaction.channel)
+        role = await self.chat.use_persona(room.place, name)
+        await respond(interaction, f"**{plain(role.persona.name)}** is here.", public=True)
+        await self.bot.intake.catch_up(room)  # so that the greeting follows what was said before it
+        if greeting := await self.chat.greet(room.place, role, str(interaction.user.id), str(interaction.id)):
+            self.bot.delivery.start(greeting)
+
+    @persona.command(name="list", description="List the personas")
+    async def persona_list(self, interaction: Interaction) -> None:
+        current = await self.chat.casting.current(Room(interaction.channel).place)
+        roles = self.chat.catalog.roles.values()
+        rows = (_row(role.id, f"{role.persona.name}. {role.persona.description}", current.id) for role in roles)
+        await respond(interaction, "\n".join(rows))
+
+    @persona.command(name="show", description="Describe a persona")
+    @app_commands.describe(name="The persona; this channel's if left out")
+    @app_commands.autocomplete(name=Cog.persona_choices)
+    async def persona_show(self, interaction: Interaction, name: str | None = None) -> None:
+        casting = self.chat.casting
+        role = casting.role(name) if name else await casting.current(Room(interaction.channel).place)
+        heading = f"**{plain(role.persona.name)}** ({plain(role.id)}), with the preset {plain(role.preset)}"
+        await respond(interaction, f"{heading}\n{plain(role.persona.description)}")
+
+    @preset.command(
+        name="use", description="Switch this channel's preset, until the next persona switch", extras={"public": True}
+    )
+    @app_commands.describe(name="The preset")
+    @app_commands.autocomplete(name=_presets)
+    async def preset_use(self, interaction: Interaction, name: str) -> None:
+        owner_in_dm = interaction.guild_id is None and await self.bot.is_owner(interaction.user)
+        if not (interaction.permissions.manage_guild or owner_in_dm):
+            raise UserError("Changing the preset needs the Manage Server permission.")
+        preset = await self.chat.use_preset(Room(interaction.channel).place, name)
+        await respond(interaction, f"This channel now uses the preset **{plain(preset)}**.", public=True)
+
+    @preset.command(name="list", description="List the presets")
+    async def preset_list(self, interaction: Interaction) -> None:
+        current = await self.chat.casting.current(Room(interaction.channel).place)
+        rows = (_row(id, preset.description, current.preset) for id, preset in self.chat.catalog.presets.items())
+        await respond(interaction, "\n".join(rows))
+
+    @preset.command(name="show", description="Show a preset's settings")
+    @app_commands.describe(name="The preset; what this channel uses if left out")
+    @app_commands.autocomplete(name=_presets)
+    async def preset_show(self, interaction: Interaction, name: str | None = None) -> None:
+        role = await self.chat.casting.current(Room(interaction.channel).place)
+        preset = self.chat.casting.preset_id(name) if name else role.preset
+        decoding: Decoding = self.chat.catalog.presets[preset] if name else role.decoding
+        settings = "\n".join(plain(f"{key}: {value!r}") for key, value in decoding.given().items())
+        await respond(interaction, f"**{plain(preset)}**\n{settings or 'No settings, which means greedy search.'}")
+
+
+def _row(id: str, about: str, current: str) -> str:
+    about = one_line(about)
+    return f"**{plain(id)}**{' (in use)' if id == current else ''}: {plain(about[:110])}{'…' * (len(about) > 110)}"
