@@ -18,7 +18,6 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.common import p95, print_table, processor, read_log
-from tests.local_discord.members import labels
 from tests.local_discord.server import LocalDiscord
 
 
@@ -34,7 +33,7 @@ async def bot_under_test(server, model, seen):
     with tempfile.TemporaryDirectory() as home:
         (Path(home) / "config.yaml").write_text("model: {device: cpu}")
         command = (sys.executable, "-m", "benchmarks.load_bot", home, str(server.port), server.token, model)
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         process = await asyncio.create_subprocess_exec(*command, **pipes)
         try:
             assert await process.stdout.readline()
@@ -61,7 +60,8 @@ async def say(server, text, channel, author):
 
 def slowest_command(commands):
     late = sum(command.acknowledged_after is None for command in commands)
-    return f"{max(command.acknowledged_after or 0 for command in commands) * 1000:.0f} ms; {late} of {len(commands)} missed"
+    slowest = max(command.acknowledged_after or 0 for command in commands)
+    return f"{slowest * 1000:.0f} ms; {late} of {len(commands)} missed"
 
 
 def spread(values, unit="ms"):
@@ -76,6 +76,7 @@ async def busy(log, seconds):
     async with server, bot_under_test(server, "instant", seen):
         async for tick in ticks(8, len(channels) / 8):  # every channel gets its history and its webhook
             await server.say("@bot hello", channels[tick], people[tick])
+        await asyncio.sleep(1)
         async for tick in ticks(100, seconds):
             text = f"{tick} {chance.choice(log)[1]}"
             if tick % 5:
@@ -133,7 +134,7 @@ async def overload(log, seconds, rate):
         named = (asked for asked in earlier if post["content"].startswith(f"-# ↪ {asked['author']['global_name']}\n"))
         return next(named, earlier[-1])
 
-    answers = [post for post in server.posts if labels(post)]
+    answers = [post for post in server.posts if "webhook_id" in post]
     asked = Counter(message["guild_id"] for messages in questions.values() for message in messages)
     served = Counter(post["guild_id"] for post in answers if post["arrived"] < ended)
     return [

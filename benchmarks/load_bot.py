@@ -56,6 +56,7 @@ async def serve(app, token):
     print(json.dumps({"lags": lags, "memory": memory}), flush=True)
     serving.cancel()
     await asyncio.wait([serving])
+    await app.chat.close()
 
 
 async def main(home, port, token, model):

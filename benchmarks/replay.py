@@ -47,7 +47,7 @@ async def replay(app, channel, log, replies, pause):
         *_, last = [update async for update in chat.answer(asked)]
         assert isinstance(last, Reply)
 
-    await chat.store.channels.configure(Place(channel))
+    await chat.store.channels.configure(Place(channel), listening=True)
     for speaker, text in log[:FILL]:
         await chat.hear(Message(Place(channel), speaker, speaker, text, addressed=False))
     times, prompts = [], []

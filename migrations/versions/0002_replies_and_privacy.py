@@ -8,6 +8,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.add_column("channels", sa.Column("listening", sa.Boolean, nullable=False, server_default=sa.true()))
     for name in ("server", "parent", "mode"):
         op.add_column("channels", sa.Column(name, sa.String))
     for name in ("chance", "closed_until"):

@@ -105,7 +105,7 @@ async def test_a_window_step_is_read_ahead_before_anyone_waits_for_it(chat, mode
 
 
 async def test_a_channel_that_has_not_talked_to_the_bot_lately_is_not_read_ahead(chat, model):
-    await chat.use_persona(B, "zip")
+    await chat.store.channels.configure(B, listening=True)
     await chat.hear(Message(B, "2", "Omar", "just us", addressed=False))
     await reply(chat)
     await until(lambda: model.read)

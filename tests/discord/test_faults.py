@@ -13,6 +13,7 @@ from greenroom.worker.interface import Busy
 from tests.discord.connecting import PLAIN_SEND, WEBHOOK_SEND, connected, on_disk, settled, texts
 from tests.faulty_worker import FaultyWorker
 from tests.local_discord import rules
+from tests.local_discord.limits import Limited
 from tests.local_discord.members import labels
 from tests.local_discord.world import now
 from tests.waiting import until
@@ -68,8 +69,18 @@ async def test_repeated_and_reordered_events(server, model, home):
 
 async def test_rate_limits(server, model, route):
     for _ in range(3):
-        server.fail_next(route, 429)
+        server.fail_next(route, Limited(0.05))
     await server.say("@bot question")
+    await assert_answered_once(server, model)
+
+
+async def test_a_global_rate_limit_on_the_typing_sign_does_not_silence_the_bot(server, model, caplog):
+    await server.deny(server.world.general, rules.MANAGE_WEBHOOKS)
+    server.fail_next(r"POST /channels/\d+/typing", Limited(0.3, "global"))
+    model.may_speak.clear()
+    await server.say("@bot question")
+    await until(lambda: "Global rate limit" in caplog.text)
+    model.may_speak.set()
     await assert_answered_once(server, model)
 
 

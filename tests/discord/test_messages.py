@@ -93,8 +93,9 @@ async def test_nobody_is_pinged(server, model, text):
 
 async def test_an_empty_reply_ends_in_a_notice(server, model):
     """Case 3."""
-    model.will_say("", " ", "\n", "<|endoftext|>")
-    assert LOST_FOR_WORDS.text in (await server.ask("@bot hm"))["content"]
+    for author in (server.world.mira, server.world.omar):
+        model.will_say("", " ", "\n", "<|endoftext|>")
+        assert LOST_FOR_WORDS.text in (await server.ask("@bot hm", author=author))["content"]
     assert server.refusals == []
 
 

@@ -68,7 +68,7 @@ async def test_a_window_spread_over_many_pages_is_reconciled(local_discord, chat
     )
 
 
-@pytest.mark.parametrize("fault", ["no permission", "an error"])
+@pytest.mark.parametrize("fault", ["no permission", "permission lost unnoticed", "an error"])
 async def test_history_that_cannot_be_read_is_not_taken_for_deleted(local_discord, chat, model, fault):
     server = local_discord
     async with connected(server, chat, model):
@@ -76,9 +76,12 @@ async def test_history_that_cannot_be_read_is_not_taken_for_deleted(local_discor
         await settled(server)
     if fault == "no permission":
         await server.deny(server.world.general, HISTORY)
-    for _ in range(3):
+    for _ in range(3 if fault == "an error" else 0):
         server.fail_next(r"GET /channels/\d+/messages", 503)
-    async with connected(server, chat, model):
+    async with connected(server, chat, model) as bot:
+        if fault == "permission lost unnoticed":
+            server.world.granted &= ~HISTORY
+            bot.intake.in_step.clear()
         await server.ask("@bot where?")
     assert "Oslo" in model.prompts[-1]
 
@@ -158,10 +161,15 @@ async def test_forget_channel_needs_manage_messages_and_is_not_undone_by_reading
         question = await server.command("forget channel", permissions=MANAGE_MESSAGES)
         assert "Manage Messages" in (await server.press(question.messages[0], "Erase this channel")).text
         await confirm(server, "forget channel", "Erase this channel", permissions=MANAGE_MESSAGES)
+        await server.say("said among ourselves afterwards")
+        await settled(server)
+        assert b"among ourselves" not in on_disk(home)
     async with connected(server, chat, model):
         await server.ask("@bot hello")
     assert b"kelp" not in on_disk(home)
-    assert model.prompts[-1].endswith("something.\nMira: hello\nDetective Slate:")
+    assert model.prompts[-1].endswith(
+        "something.\nMira: said among ourselves afterwards\nMira: hello\nDetective Slate:"
+    )
 
 
 async def test_reading_recent_messages_does_not_undo_a_reset(server, model):

@@ -4,6 +4,7 @@ import torch
 from greenroom.engine.engine import AHEAD_CHUNK, Engine
 from greenroom.engine.request import Done, Failed, Request, Strategy, Token
 from greenroom.engine.runner import BATCH_ROWS
+from greenroom.engine.scheduler import WaitingRoom
 from greenroom.engine.transformers_runner import TransformersRunner
 from greenroom.engine.vocabulary import Vocabulary
 from tests.engine.models import int8_runner, random_tokens, save_model, tensor_runner
@@ -158,3 +159,12 @@ def test_reading_ahead_yields_to_real_work_and_fills_the_cache(engine, reads):
     assert reads[:3] == [[(1, AHEAD_CHUNK)], [(1, 3)], [(1, 1)]]
     assert sum(tokens for ((_, tokens),) in reads) == 4 + 199
     assert run(engine, [Request((*prompt, 5), Strategy(1))])[0].cached_tokens == 199
+
+
+def test_newcomers_cannot_starve_a_channel_that_has_had_a_turn():
+    room, served = WaitingRoom(), []
+    for id in range(12):
+        room.add(id, Request((1,), Strategy(), channel="regular" if id < 2 else f"new {id}"))
+        if id:
+            served.append(room.admit(room.next([])).channel)
+    assert served[:3].count("regular") == 2

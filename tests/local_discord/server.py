@@ -19,7 +19,7 @@ from tests.local_discord.world import World
 @dataclass
 class Fault:
     route: str  # a pattern for "METHOD /path"
-    outcome: object  # a status, or a coroutine function to run first
+    outcome: object  # a status, or a Limited
     applied: bool  # whether Discord has carried out the request by then
 
 
@@ -81,7 +81,4 @@ class LocalDiscord(Members):
         self.faults.remove(fault)
         if fault.applied:
             await handler(request)
-        status = await fault.outcome() if callable(fault.outcome) else fault.outcome
-        if status is None:
-            return await handler(request)
-        raise Limited(0.05) if status == 429 else Refusal(status, 0, "A fault")
+        raise fault.outcome if isinstance(fault.outcome, Limited) else Refusal(fault.outcome, 0, "A fault")

@@ -149,4 +149,4 @@ class Chat:
 
 def _listens(channel: Channel, message: Message) -> bool:
     switched_on = channel.mode != "mention" or channel.chance > 0
-    return channel.mode != "off" and (channel.known or switched_on or message.addressed)
+    return channel.mode != "off" and (channel.listening or switched_on or message.addressed)

@@ -1,6 +1,7 @@
 """The Discord client: logging in, and handing each event to the part that deals with it."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
@@ -83,6 +84,7 @@ class Bot(commands.Bot):
         for cog in (Personas, Talking, Privacy, Operating):
             await self.add_cog(cog(self))
         await self.tree.sync()
+        gc.freeze()  # or each full collection would stall the event loop while it walks every imported module
         assert self.application
         log.info("Invite the bot with %s", discord.utils.oauth_url(self.application.id, permissions=PERMISSIONS))
         if self.application.bot_public and self.app.chat.catalog.config.settings.discord.allow == Lists():

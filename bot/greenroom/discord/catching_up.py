@@ -19,10 +19,11 @@ class Findings:
     missed: list[discord.Message]  # oldest first
 
 
-async def compare(room: Room, stored: dict[str, bool], before: int | None) -> Findings:
+async def compare(room: Room, stored: dict[str, bool], before: int | None) -> Findings | None:
     """`stored` maps the window's posts to whether a person said them. Needs the permission to read history.
 
-    A post counts as deleted only if it is missing from a range that Discord really returned.
+    A post counts as deleted only if it is missing from a range that Discord really returned. None if it returned
+    nothing at all, which is also its answer to a permission that has just been lost.
     """
     unchecked, at_end = sorted(map(int, stored)), False
     seen: dict[int, discord.Message] = {}
@@ -34,6 +35,8 @@ async def compare(room: Room, stored: dict[str, bool], before: int | None) -> Fi
         unchecked = [] if at_end else [id for id in unchecked if id > page[-1].id]
     if not at_end:
         seen |= {message.id: message async for message in room.channel.history(limit=PAGE if stored else CONTEXT)}
+    if stored and not seen:
+        return None
 
     newest = max((int(post) for post, by_person in stored.items() if by_person), default=0)
     missed = [seen[id] for id in sorted(seen) if newest < id < (before or 1 << 64) and str(id) not in stored]

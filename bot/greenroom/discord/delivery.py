@@ -9,8 +9,9 @@ from cachetools import TTLCache
 
 from greenroom.chat.asks import Ask
 from greenroom.chat.service import Chat
-from greenroom.chat.types import TOO_BUSY, TOO_FAST, Draft, Notice, Reply
+from greenroom.chat.types import BROKEN, LOST_FOR_WORDS, TOO_BUSY, TOO_FAST, Draft, Notice, Reply
 from greenroom.discord.buttons import buttons
+from greenroom.discord.calls import Allowance
 from greenroom.discord.posting import NOTICE_MARK, Editor, Poster, Uneditable, as_reply
 from greenroom.discord.rooms import API_ERRORS, Room
 from greenroom.discord.streaming import Stream
@@ -21,7 +22,6 @@ from greenroom.store.records import Post
 log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 20  # before a channel gets the same notice again
-NOTICES_AT_ONCE = 16  # more would queue behind the rate limits, and arrive stale
 BRIEF_SECONDS = 10  # how long a "busy" sign stays
 
 
@@ -31,7 +31,7 @@ class Delivery:
         self.webhooks = Webhooks(client)
         self._tasks: set[asyncio.Task[None]] = set()
         self._told: TTLCache[tuple[int, Notice], bool] = TTLCache(100_000, QUIET_SECONDS)
-        self._telling = asyncio.Semaphore(NOTICES_AT_ONCE)
+        self._notices, self._typing = Allowance(10), Allowance(10)
 
     def start(self, ask: Ask) -> None:
         task = asyncio.create_task(self._deliver(ask))
@@ -45,14 +45,16 @@ class Delivery:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def notify(self, room: Room, notice: Notice, about: str | None) -> None:
-        if (room.channel.id, notice) in self._told or self._telling.locked() or not room.may_send:
+        if not room.may_send:
             return
-        self._told[room.channel.id, notice] = True
+        if notice not in (LOST_FOR_WORDS, BROKEN):  # these stand for a reply, so each asker gets one
+            if (room.channel.id, notice) in self._told or not self._notices.take():
+                return
+            self._told[room.channel.id, notice] = True
         brief = {"delete_after": BRIEF_SECONDS} if notice in (TOO_BUSY, TOO_FAST) else {}
-        async with self._telling:
-            with suppress(*API_ERRORS):
-                text = NOTICE_MARK + discord.utils.escape_markdown(notice.text)
-                await room.channel.send(text, **as_reply(room, about), **brief)
+        with suppress(*API_ERRORS):
+            text = NOTICE_MARK + discord.utils.escape_markdown(notice.text)
+            await room.channel.send(text, **as_reply(room, about), **brief)
 
     async def _deliver(self, ask: Ask) -> None:
         try:
@@ -83,7 +85,7 @@ class Delivery:
 
     async def _relay(self, ask: Ask, poster: Poster) -> list[Post]:
         """Returns the posts of the reply before this one."""
-        stream, earlier, answered = Stream(poster, ask), [], False
+        stream, earlier, answered = Stream(poster, ask, self._typing), [], False
         look_for_strays = ask.owed.attempts > 1
         try:
             async with aclosing(self._chat.answer(ask)) as updates:

@@ -13,6 +13,7 @@ import discord
 from greenroom.chat.manners import is_recent_question
 from greenroom.chat.service import Chat
 from greenroom.chat.types import CANNOT_SAVE, Notice
+from greenroom.discord.calls import to_its_end
 from greenroom.discord.catching_up import compare
 from greenroom.discord.delivery import Delivery
 from greenroom.discord.rooms import API_ERRORS, Room
@@ -109,24 +110,26 @@ class Intake:
         channel = await chat.store.channels.get(room.place)
         if channel.mode == "off":
             return
-        if not (channel.known or only_if_asked):
-            await chat.store.channels.configure(room.place)  # so that a restart looks here, even in a direct message
+        if not (channel.listening or only_if_asked):
+            await chat.store.channels.configure(room.place, listening=True)  # so that a restart looks here
         stored = await chat.store.turns.recent_posts(room.place.id, chat.views.most_lines)
         try:
             async with asyncio.timeout(CATCH_UP_SECONDS):
-                found = await compare(room, stored, before)
+                found = await to_its_end(compare(room, stored, before))
         except API_ERRORS as error:
             log.warning("Channel %s could not be read: %s", room.channel.id, str(error) or "timed out")
+            return
+        if not found:
             return
         missed = [
             replace(heard, late=True)
             for message in found.missed
             if (heard := self._translator.translate(message, room))
         ]
-        if only_if_asked and not channel.known:
+        if only_if_asked and not channel.listening:
             if not any(map(is_recent_question, missed)):
                 return
-            await chat.store.channels.configure(room.place)
+            await chat.store.channels.configure(room.place, listening=True)
         for message in found.edited:
             await self._edit(message)
         if found.deleted:

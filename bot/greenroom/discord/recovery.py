@@ -39,8 +39,8 @@ class Recovery:
             self._due.clear()
             try:
                 await self._round()
-            except StoreError as error:
-                log.error("%s", error)
+            except Exception as error:  # the next round tries again
+                log.error("%s", error, exc_info=not isinstance(error, StoreError))
             timer = asyncio.get_running_loop().call_later(ROUND_SECONDS, self._due.set)
             await self._due.wait()
             timer.cancel()
@@ -65,7 +65,7 @@ class Recovery:
                 last = Room(channel).last_post
                 if last and now - discord.utils.snowflake_time(last).timestamp() < RECENT_SECONDS:
                     await self._intake.catch_up(Room(channel), only_if_asked=True)
-        for place, newest in await self._chat.store.channels.all():
+        for place, newest in await self._chat.store.channels.listened_to():
             if place.id.isdecimal() and not place.server and (not newest or now - newest < DAY):
                 await self._intake.catch_up(await Room.find(self._client, place))
             elif place.server and not place.parent:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from greenroom.chat.asks import Ask
 from greenroom.chat.types import Draft
 from greenroom.discord.buttons import buttons
+from greenroom.discord.calls import Allowance, to_its_end
 from greenroom.discord.posting import Poster
 from greenroom.discord.rooms import API_ERRORS, Room
 from greenroom.store.queue import StoreError
@@ -20,8 +21,8 @@ TYPING_DELAY_FOR_WEBHOOKS = 0.3
 class Stream:
     """Drafts that arrive between two edits are merged: only the newest is shown."""
 
-    def __init__(self, poster: Poster, ask: Ask) -> None:
-        self._poster, self._ask = poster, ask
+    def __init__(self, poster: Poster, ask: Ask, typing: Allowance) -> None:
+        self._poster, self._ask, self._allowance = poster, ask, typing
         self._due = ask.since + ask.wait + PATIENCE_SECONDS
         self._draft: Draft | None = None
         self._editing = asyncio.Lock()
@@ -66,5 +67,10 @@ class Stream:
         await asyncio.sleep(delay)
         with suppress(*API_ERRORS):
             while not self._ask.ended and self._ask.task != "show":
-                await room.channel.typing()
+                if self._allowance.take():
+                    await to_its_end(_show_typing(room))
                 await asyncio.sleep(TYPING_SECONDS)
+
+
+async def _show_typing(room: Room) -> None:
+    await room.channel.typing()

@@ -1,5 +1,7 @@
 """A model's weights, under the decoder's names whatever the family."""
 
+import json
+import weakref
 from pathlib import Path
 
 import torch
@@ -49,13 +51,20 @@ class Checkpoint:
         """A weight, as [outputs, inputs] if it is a matrix, and its bias. `name` is like "3.qkv" or "head"."""
         if name == "head" and "lm_head.weight" not in self._places:
             name = "tokens"
-        layer, _, part = name.rpartition(".")
-        sources = [source.format(layer) for source in (LLAMA_NAMES if self.shape.llama else GPT2_NAMES)[part]]
+        sources = self._sources(name)
         weight = self._joined([f"{source}.weight" for source in sources])
-        if layer and weight.ndim == 2 and not self.shape.llama:
+        if "." in name and weight.ndim == 2 and not self.shape.llama:
             weight = weight.T  # GPT-2 stores [inputs, outputs]
         has_bias = f"{sources[0]}.bias" in self._places
         return weight, self._joined([f"{source}.bias" for source in sources]) if has_bias else None
+
+    def rows_of(self, name: str) -> "RowReader":
+        path, key = self._places[f"{self._sources(name)[0]}.weight"]
+        return RowReader(path, key, self.read(name)[0])
+
+    def _sources(self, name: str) -> list[str]:
+        layer, _, part = name.rpartition(".")
+        return [source.format(layer) for source in (LLAMA_NAMES if self.shape.llama else GPT2_NAMES)[part]]
 
     def _joined(self, names: list[str]) -> Tensor:
         """Each read maps the file afresh, so that its pages leave memory with the tensor."""
@@ -64,3 +73,21 @@ class Checkpoint:
             with safe_open(path, "pt") as file:
                 parts.append(file.get_tensor(key))
         return torch.cat(parts) if len(parts) > 1 else parts[0]
+
+
+class RowReader:
+    """Reads a table's rows from its file. Mapped instead, GPT-2's embeddings would come to take 150 MB of memory."""
+
+    def __init__(self, path: Path, key: str, table: Tensor) -> None:
+        self._file = path.open("rb", buffering=0)
+        weakref.finalize(self, self._file.close)
+        header = int.from_bytes(self._file.read(8), "little")
+        self._start = 8 + header + json.loads(self._file.read(header))[key]["data_offsets"][0]
+        self._dtype, self._row_bytes = table.dtype, table[0].nbytes
+
+    def read(self, rows: list[int]) -> Tensor:
+        data = bytearray()
+        for row in rows:
+            self._file.seek(self._start + row * self._row_bytes)
+            data += self._file.read(self._row_bytes)
+        return torch.frombuffer(data, dtype=self._dtype).view(len(rows), -1).float()

@@ -43,7 +43,7 @@ class Engine:
         if problem := self._refusal(request):
             self._events.append(Failed(id, problem))
         else:
-            self._waiting.requests[id] = request
+            self._waiting.add(id, request)
 
     def read_ahead(self, channel: str, prompts: list[tuple[int, ...]]) -> None:
         """Prompts to have in the cache, in place of the channel's earlier ones. They are read only when idle."""

@@ -15,6 +15,12 @@ class WaitingRoom:
         self._clock = count(1)
         self._last_turn: dict[tuple[str, ...], int] = {}
 
+    def add(self, id: int, request: Request) -> None:
+        """A newcomer joins the back of the line, or a stream of newcomers could starve those who are waiting."""
+        waiting = {group for other in self.requests.values() for group in _groups(other)}
+        self._last_turn |= dict.fromkeys(set(_groups(request)) - waiting, next(self._clock))
+        self.requests[id] = request
+
     def next(self, running: Iterable[Request]) -> int:
         """Whoever has the fewest rows running, then whoever has gone longest without a turn, then the oldest."""
         rows: Counter[tuple[str, ...]] = Counter()
@@ -22,7 +28,7 @@ class WaitingRoom:
             rows.update(dict.fromkeys(_groups(request), request.strategy.rows))
 
         def claim(id: int) -> list[tuple[int, int]]:
-            return [(rows[group], self._last_turn.get(group, 0)) for group in _groups(self.requests[id])]
+            return [(rows[group], self._last_turn[group]) for group in _groups(self.requests[id])]
 
         return min(self.requests, key=claim)
 

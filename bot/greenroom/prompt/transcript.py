@@ -28,7 +28,7 @@ class Transcript:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._line = lru_cache(maxsize=1 << 15)(self._render)
+        self._line = lru_cache(maxsize=1 << 14)(self._render)
 
     def forget(self) -> None:
         self._line.cache_clear()

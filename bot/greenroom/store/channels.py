@@ -27,7 +27,7 @@ class Channels(Queries):
         persona = next((row.persona for row in rows if row.persona), None)
         preset = next((row.preset for row in rows if row.preset or row.persona), None)  # a switch ends a preset
         mode = next(((row.mode, row.chance or 0.0) for row in rows if row.mode), ())
-        return Channel(own is not None, persona, preset, *mode)
+        return Channel(bool(own and own.listening), persona, preset, *mode)
 
     @writes
     def configure(self, /, place: Place, **values: str | float | None) -> None:
@@ -46,8 +46,9 @@ class Channels(Queries):
         self.db.execute(row.on_conflict_do_update(["channel", "persona"], set_={"start": start}))
 
     @reads
-    def all(self) -> list[tuple[Place, float]]:
+    def listened_to(self) -> list[tuple[Place, float]]:
         """With the time of each one's newest turn."""
         newest = select(TurnRow.created_at).where(TurnRow.channel == ChannelRow.id).order_by(TurnRow.id.desc()).limit(1)
-        rows = self.db.execute(select(ChannelRow.id, ChannelRow.server, ChannelRow.parent, newest.scalar_subquery()))
+        columns = select(ChannelRow.id, ChannelRow.server, ChannelRow.parent, newest.scalar_subquery())
+        rows = self.db.execute(columns.where(ChannelRow.listening))
         return [(Place(id, server, parent), at or 0.0) for id, server, parent, at in rows]

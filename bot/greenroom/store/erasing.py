@@ -49,8 +49,8 @@ class Erasing(Queries):
 
     @writes
     def forget_channel(self, place: Place, at: float) -> int:
-        """Its settings stay."""
-        upsert_channel(self.db, place, closed_until=at)
+        """Its settings stay. Nothing more is stored until the bot is addressed there again."""
+        upsert_channel(self.db, place, closed_until=at, listening=False)
         self.db.execute(delete(WindowRow).where(WindowRow.channel == place.id))
         return self._erase(TurnRow.channel == place.id)
 

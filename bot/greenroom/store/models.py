@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Float, ForeignKey, Index
+from sqlalchemy import JSON, Float, ForeignKey, Index, true
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -11,11 +11,10 @@ class Base(DeclarativeBase):
 
 
 class ChannelRow(Base):
-    """A channel has a row, and a history, only once the bot was addressed or set up there."""
-
     __tablename__ = "channels"
 
     id: Mapped[str] = mapped_column(primary_key=True)
+    listening: Mapped[bool] = mapped_column(default=False, server_default=true())  # since the bot was addressed there
     server: Mapped[str | None]
     parent: Mapped[str | None]  # of a thread, whose unset settings are the parent's
     persona: Mapped[str | None]

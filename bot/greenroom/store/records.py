@@ -34,7 +34,7 @@ class Message:
 
 
 class Channel(NamedTuple):
-    known: bool = False
+    listening: bool = False
     persona: str | None = None
     preset: str | None = None
     mode: Mode = "mention"

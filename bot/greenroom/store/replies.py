@@ -35,7 +35,7 @@ def add_owed(db: Connection, place: Place, persona: str, asker: str, after: str 
 class Replies(Queries):
     @writes
     def add_greeting(self, place: Place, persona: str, speaker: str, text: str, asker: str, after: str | None) -> Owed:
-        upsert_channel(self.db, place)
+        upsert_channel(self.db, place, listening=True)
         return add_owed(self.db, place, persona, asker, after, turn=self._add_turn(place.id, persona, speaker, text))
 
     @writes

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from greenroom.errors import UserError
 from greenroom.store.channels import ONE_CHANNEL, upsert_channel
-from greenroom.store.models import PersonRow, PostRow, ReplyRow, TombstoneRow, TurnRow, WindowRow
+from greenroom.store.models import ChannelRow, PersonRow, PostRow, ReplyRow, TombstoneRow, TurnRow, WindowRow
 from greenroom.store.queue import Queries, reads, writes
 from greenroom.store.records import Message, Owed, Turn
 from greenroom.store.replies import add_owed
@@ -18,6 +18,7 @@ BY_ID = TURNS.where(TurnRow.id == bindparam("id"))
 BY_POST = TURNS.join(PostRow, PostRow.turn == TurnRow.id).where(PostRow.id == bindparam("post"))
 TOMBSTONE = select(TombstoneRow.post).where(TombstoneRow.post == bindparam("post"))
 PERSON = select(PersonRow).where(PersonRow.id == bindparam("id"))
+CLOSURES = select(ChannelRow.closed_until).where(ChannelRow.id.in_([bindparam("id"), bindparam("parent")]))
 WINDOW = select(WindowRow.start).where(
     WindowRow.channel == bindparam("channel"), WindowRow.persona == bindparam("persona")
 )
@@ -49,12 +50,13 @@ class Turns(Queries):
     @writes
     def add(self, message: Message, asks: str | None) -> tuple[Turn, Owed | None] | None:
         """Stores a message, and with it the reply that it `asks` of a persona. None if it is a repeat or erased."""
-        if not self.db.execute(ONE_CHANNEL, {"id": message.place.id}).first():
-            upsert_channel(self.db, message.place)
         if not self._is_new(message):
             if asks and message.addressed and not message.late and self._opted_out(message.author):
                 raise OptedOut
             return None
+        channel = self.db.execute(ONE_CHANNEL, {"id": message.place.id}).first()
+        if not (channel and channel.listening):
+            upsert_channel(self.db, message.place, listening=True)
         if message.replaces and (original := self._of_post(message.replaces)):
             self._rename(original, message)
             return None
@@ -137,8 +139,8 @@ class Turns(Queries):
         if self._of_post(message.post) or self.db.scalar(TOMBSTONE, {"post": message.post}):
             return False
         person = self.db.execute(PERSON, {"id": message.author}).first()
-        channel = self.db.execute(ONE_CHANNEL, {"id": message.place.id}).one()
-        closed_until = max(channel.closed_until or 0, person.closed_until if person else 0)
+        closures = self.db.scalars(CLOSURES, {"id": message.place.id, "parent": message.place.parent})
+        closed_until = max(filter(None, [*closures, person and person.closed_until]), default=0)
         return message.at >= closed_until and not (person and person.opted_out)
 
     def _insert(self, message: Message, only_quoted: bool | None = None) -> Turn:

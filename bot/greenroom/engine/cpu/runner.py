@@ -38,8 +38,8 @@ class CpuRunner:
     def __init__(self, checkpoint: Checkpoint, vocabulary: Vocabulary, pages: int, threads: int, saved: Path) -> None:
         self.picker = CpuPicker()
         self._shape = shape = checkpoint.shape
-        self._embeddings = checkpoint.read("tokens")[0]
-        self._positions = None if shape.llama else checkpoint.read("positions")[0].float().numpy()
+        self._embeddings = checkpoint.rows_of("tokens")
+        self._positions = None if shape.llama else checkpoint.read("positions")[0].float().numpy().copy()
         self._weights = PackedWeights(shape)
         self._program = Program(shape, self._weights.parts, CHUNK + BATCH_ROWS, BATCH_ROWS)
         self._pages = aligned(pages, page_bytes(shape), dtype=np.uint8)
@@ -98,7 +98,7 @@ class CpuRunner:
         """Embeds the tokens, and returns the arrays that tell the kernels where each belongs."""
         columns = np.array(tokens, np.int64)
         x = self._program.buffers["x"][: len(tokens)]
-        x[:] = self._embeddings.index_select(0, torch.from_numpy(columns[:, 0])).float().numpy()
+        x[:] = self._embeddings.read([id for id, *_ in tokens]).numpy()
         if self._positions is not None:
             x += self._positions[columns[:, 1]]
         longest = max(map(len, tables))
