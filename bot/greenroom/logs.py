@@ -1,8 +1,12 @@
 """Logging to stderr."""
 
 import logging
+import re
 import sys
 from contextlib import suppress
+
+# A network error can quote the address of a webhook or an interaction, which ends in its token.
+TOKEN_IN_URL = re.compile(r"(/(?:webhooks|interactions)/\d+/)[\w.-]+")
 
 
 class _Redacting(logging.Formatter):
@@ -11,7 +15,7 @@ class _Redacting(logging.Formatter):
         self._secret = secret
 
     def format(self, record: logging.LogRecord) -> str:
-        line = super().format(record)
+        line = TOKEN_IN_URL.sub(r"\1<token>", super().format(record))
         return line.replace(self._secret, "<token>") if self._secret else line
 
 

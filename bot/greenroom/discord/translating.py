@@ -112,7 +112,7 @@ class Translator:
         recent = self._recent.get(message.channel.id, [])
         for content, original in recent:
             same = message.content in content and len(content) - len(message.content) <= PROXY_TAG
-            fresh = message.created_at.timestamp() - original.at < PROXY_SECONDS
+            fresh = 0 <= message.created_at.timestamp() - original.at < PROXY_SECONDS
             if same and fresh and (message.content or message.attachments):
                 recent.remove((content, original))
                 speaker, text = message.author.display_name, self.text(message) or original.text
