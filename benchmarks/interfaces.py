@@ -90,9 +90,9 @@ def measure(name, log, home):
     (home / "personas").mkdir()
     (home / "personas/bot.yaml").write_text(json.dumps(PERSONA | {"decoding": DECODING}))
     vocabulary = Vocabulary(locate(name, weights=True))
-    *posts, memory = asyncio.run(through_discord(home, log))
-    times = (*through_generate(home, vocabulary, log), *through_chat(home, log), *posts)
-    return name, *(f"{value:.0f} ms" for value in times), f"{memory:,.0f} MB"
+    times = (*through_generate(home, vocabulary, log), *through_chat(home, log))
+    *posts, memory = asyncio.run(through_discord(home, log))  # last, so that it starts with warm caches
+    return name, *(f"{value:.0f} ms" for value in (*times, *posts)), f"{memory:,.0f} MB"
 
 
 if __name__ == "__main__":

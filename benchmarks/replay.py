@@ -22,7 +22,7 @@ class _EqualReplies:
     """The model does the full work, but the log's own line enters the history, so every peer sees the same chat."""
 
     def __init__(self, worker):
-        self._worker, self.read_ahead = worker, worker.read_ahead
+        self._worker, self.read_ahead, self.status = worker, worker.read_ahead, worker.status
         self.answer, self.prompt = "", ()
 
     async def generate(self, request):

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from greenroom.chat.service import Chat
-from greenroom.chat.types import Notice
+from greenroom.chat.types import TOO_BUSY, Notice
 from greenroom.store.records import Message
 from greenroom.store.store import Store
 from tests.chat.talking import A, B, reply, updates
@@ -110,3 +110,13 @@ async def test_a_channel_that_has_not_talked_to_the_bot_lately_is_not_read_ahead
     await reply(chat)
     await until(lambda: model.read)
     assert not any("just us" in model.vocabulary.decode(tokens) for tokens in model.read)
+
+
+@pytest.mark.parametrize(
+    ("waited", "queued", "answered"), [(50, 0, True), (70, 0, False), (5, 40, True), (15, 40, False)]
+)
+async def test_a_stale_question_is_turned_away(chat, model, waited, queued, answered):
+    ask = await chat.hear(Message(A, "1", "Mira", "hello"))
+    ask.since -= waited
+    model.running = queued
+    assert ([update async for update in chat.answer(ask)] != [TOO_BUSY]) == answered

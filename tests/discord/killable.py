@@ -20,6 +20,7 @@ from greenroom.discord import streaming
 from greenroom.discord.bot import Bot
 from greenroom.engine.request import Candidate, Done
 from greenroom.store.store import Store
+from greenroom.worker.interface import Status
 from tests.local_discord.launch import point_at
 
 
@@ -28,6 +29,9 @@ class SlowWorker:
 
     def __init__(self, vocabulary):
         self.tokens = vocabulary.encode(" An answer in several words.")
+
+    def status(self):
+        return Status("slow", "nothing", 0, 1)
 
     def read_ahead(self, channel, prompts):
         pass

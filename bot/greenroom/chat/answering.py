@@ -37,7 +37,8 @@ from greenroom.worker.interface import Busy, Worker, WorkerError
 log = logging.getLogger(__name__)
 
 WAITING_PER_CHANNEL = 16
-STALE_SECONDS = 60  # in a channel's line; by then the conversation has moved on
+# In a channel's line. By then the conversation has moved on; and a crowded worker will add a wait of its own.
+STALE_SECONDS, STALE_WHEN_CROWDED = 60, 10
 
 
 class Answering:
@@ -75,6 +76,11 @@ class Answering:
             return TOO_BUSY
         return None if self._manners.charge(ask) else TOO_FAST
 
+    def _is_stale(self, ask: Ask) -> bool:
+        status = self._worker.status()
+        limit = STALE_WHEN_CROWDED if 2 * status.queued > status.capacity else STALE_SECONDS
+        return time.monotonic() - ask.since - ask.wait > limit
+
     async def _in_turn(self, ask: Ask, seed: int | None) -> AsyncGenerator[Update, None]:
         owed = ask.owed
         channel = await self._store.channels.get(owed.place)
@@ -84,7 +90,7 @@ class Answering:
             if notice := await self._casting.drop_lost_choices(owed.place, channel):
                 yield notice
             try:
-                if time.monotonic() - ask.since > STALE_SECONDS:
+                if self._is_stale(ask):
                     raise Busy
                 async with aclosing(self._write(ask, role, before, seed)) as updates:
                     async for update in updates:
