@@ -36,6 +36,8 @@ async def open_app(config: Config) -> AsyncIterator[App]:
     """The model may still be loading when this yields: `app.worker.ready()` waits for it."""
     async with LocalWorker(config.model) as worker:
         # Imported only now, so that it happens while the worker loads.
+        from greenroom.chat.links import invents_a_link
+        from greenroom.chat.lore import lore_notes
         from greenroom.chat.service import Chat
         from greenroom.config.watch import Watcher
         from greenroom.store.store import Store
@@ -46,6 +48,8 @@ async def open_app(config: Config) -> AsyncIterator[App]:
             log.warning("%s", warning)
         async with Watcher(catalog) as watcher, Store(config.database) as store:
             chat = Chat(catalog, vocabulary, store, worker)
+            chat.hooks.context.append(lore_notes)
+            chat.hooks.veto.append(invents_a_link)
             sweeping = asyncio.create_task(chat.privacy.keep_sweeping())
             try:
                 yield App(chat, worker, watcher)

@@ -30,7 +30,7 @@ def chatter(count, words=8):
 @given(conversations, texts, st.text(max_size=2000), st.integers(1, 512), st.lists(texts, max_size=3))
 def test_the_budget_holds_by_the_tokenizers_own_count(transcript, history, description, examples, reply, notes):
     vocabulary = transcript.vocabulary
-    frame = window.frame(transcript, PERSONA, description, examples, reply)
+    frame = window.frame(transcript, PERSONA, description, examples, reply, bool(notes))
     tokens = window.build(transcript, frame, history, notes=notes).tokens
     assert len(tokens) + reply <= vocabulary.window
     assert vocabulary.encode(vocabulary.decode(tokens)) == tokens

@@ -4,7 +4,9 @@ from dataclasses import asdict, dataclass, replace
 from hashlib import blake2b
 from typing import Any
 
+from greenroom.chat.types import Hooks
 from greenroom.chat.view import View, Views
+from greenroom.chat.writer import gather_notes
 from greenroom.config.catalog import Catalog
 from greenroom.prompt.text import one_line
 from greenroom.prompt.window import Prompt
@@ -54,7 +56,7 @@ class Inspection:
     dropped: list[str]
 
 
-async def inspect(channel: str, catalog: Catalog, store: Store, views: Views) -> Inspection | None:
+async def inspect(channel: str, catalog: Catalog, store: Store, views: Views, hooks: Hooks) -> Inspection | None:
     owed = await store.replies.find(channel)
     if not (owed and owed.details and owed.turn and (turn := await store.turns.get(owed.turn))):
         return None
@@ -65,7 +67,7 @@ async def inspect(channel: str, catalog: Catalog, store: Store, views: Views) ->
     if not view:
         return Inspection(turn.speaker, details, None, True, [])
 
-    prompt = view.prompt(begun=turn.text[: details.begun])
+    prompt = view.prompt(await gather_notes(hooks, view.scene), turn.text[: details.begun])
     text = views.transcript.vocabulary.decode(prompt.tokens)
     frame = view.role.frame(views.transcript)
     older = await store.turns.count_before(channel, details.first_turn, MOST_COUNTED)

@@ -1,7 +1,6 @@
 """When to speak, and how often."""
 
 import random
-import re
 import time
 from collections import deque
 
@@ -9,6 +8,7 @@ from cachetools import TTLCache
 
 from greenroom.chat.asks import Ask
 from greenroom.config.catalog import Catalog, Role
+from greenroom.prompt.text import says
 from greenroom.store.records import Channel, Message
 
 RECENT_SECONDS = 300  # a question that was missed is still answered within this time
@@ -68,5 +68,4 @@ def _names(role: Role, text: str) -> bool:
     """The whole name or, as people say it, a distinctive word of it."""
     name = role.persona.name.casefold()
     words = [word for word in name.split() if len(word) > 2 and word not in TITLES]
-    # Only ASCII marks a word's edge, since Chinese and Japanese have no spaces.
-    return bool(re.search(rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, (name, *words)))})(?![a-z0-9])", text.casefold()))
+    return any(says(text.casefold(), word) for word in (name, *words))

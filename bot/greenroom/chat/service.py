@@ -130,7 +130,7 @@ class Chat:
         await self.store.channels.reset(place, at or time.time())
 
     async def inspect(self, channel: str) -> Inspection | None:
-        return await inspect(channel, self.catalog, self.store, self.views)
+        return await inspect(channel, self.catalog, self.store, self.views, self.hooks)
 
     def _cleaned(self, message: Message) -> Message:
         """Without its text if it is already past the retention period."""

@@ -19,7 +19,7 @@ def check(context: typer.Context) -> None:
     config = Config.load(context.obj)
     vocabulary = load_vocabulary(config)
     catalog, transcript = Catalog(config, vocabulary), Transcript(vocabulary)
-    counts = (Column(name, justify="right") for name in ("Persona", "Examples", "History", "Quotes", "Reply"))
+    counts = (Column(name, justify="right") for name in ("Persona", "Examples", "History", "Notes", "Reply"))
     table = Table(Column("Id", overflow="fold"), "Name", "Preset", *counts, box=None, pad_edge=False)
     warnings = list(catalog.warnings)
     for id, role in catalog.roles.items():
@@ -29,13 +29,7 @@ def check(context: typer.Context) -> None:
         table.add_row(
             label, one_line(role.persona.name), role.preset, *map(str, (*budget, frame.notes_room, frame.reply_room))
         )
-        if frame.was_cut:
-            warnings.append(
-                f"{id}: the description leaves too little room for a conversation, so it is cut at the last sentence "
-                f"end within {len(frame.opening)} tokens. Shorten it, or lower max_new_tokens."
-            )
-        if len(frame.examples) < sum(map(len, transcript.examples(role.persona.examples))):
-            warnings.append(f"{id}: only the first {len(frame.examples)} tokens of the examples fit. Shorten them.")
+        warnings += role.overflows(transcript)
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(f"{config.model.name} has a window of {vocabulary.window} tokens:\n", table, sep="\n")
     print(f"\n{len(catalog.roles)} personas and {len(catalog.presets)} presets are valid.")

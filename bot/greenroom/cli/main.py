@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli import chat, check, generate, init, run
+from greenroom.cli import chat, check, generate, import_, init, run
 from greenroom.engine.model_files import ModelError
 from greenroom.errors import UserError
 
@@ -15,6 +15,7 @@ from greenroom.errors import UserError
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (init.init, run.run, chat.chat, generate.generate, check.check):
     app.command()(command)
+app.command("import")(import_.import_)
 
 
 @app.callback(invoke_without_command=True)

@@ -33,7 +33,22 @@ class Role:
 
     def frame(self, transcript: Transcript) -> Frame:
         name, description, examples = self.persona.name, self.persona.description, self.persona.examples
-        return frame(transcript, name, description, examples, self.decoding.max_new_tokens)
+        return frame(transcript, name, description, examples, self.decoding.max_new_tokens, bool(self.persona.lore))
+
+    def overflows(self, transcript: Transcript) -> list[str]:
+        """Warnings about what the window cannot hold."""
+        frame, found = self.frame(transcript), []
+        if frame.was_cut:
+            found.append(
+                "the description leaves too little room for a conversation, so it is cut at the last sentence end "
+                f"within {len(frame.opening)} tokens. Shorten it, move parts to `lore`, or lower max_new_tokens."
+            )
+        if len(frame.examples) < sum(map(len, transcript.examples(self.persona.examples))):
+            found.append(f"only the first {len(frame.examples)} tokens of the examples fit. Shorten them.")
+        room = frame.notes_room
+        if long := sum(len(transcript.note(entry.text, 2 * room)) > room for entry in self.persona.lore):
+            found.append(f"{long} lore entries are over the {room} tokens that all lore shares, and will be cut.")
+        return [f"{self.id}: {text}" for text in found]
 
 
 @dataclass

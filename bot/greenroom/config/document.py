@@ -47,6 +47,9 @@ class Document:
         line = next((self._lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self._lines), 1)
         return f"{self.source}:{line}: {describe(key, text)}"
 
+    def line_of(self, key: Key) -> int | None:
+        return self._lines.get(key)
+
     def _plain(self, node: yaml.Node, key: Key) -> Any:
         self._values += 1
         if self._values > MAX_VALUES:

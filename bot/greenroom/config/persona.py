@@ -2,24 +2,41 @@
 
 from pathlib import Path
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
-from greenroom.config.base import Id, Section, Text
+from greenroom.config.base import Id, OneOrMore, Section, Text
 from greenroom.config.decoding import Decoding
 from greenroom.errors import UserError
 from greenroom.prompt.text import speaker_name
 
 DEFAULT_PRESET = "balanced"
+NAME_LENGTH, GREETING_LENGTH = 80, 1500
 PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 PICTURE_MB = 8
 
 
+class LoreEntry(Section):
+    text: Text
+    keys: OneOrMore[Text] = ()
+    also: OneOrMore[Text] = ()
+    always: bool = False
+    match_case: bool = False
+
+    @model_validator(mode="after")
+    def _can_come_up(self) -> "LoreEntry":
+        if not (self.keys or self.always):
+            raise ValueError("this entry can never come up. Give it `keys`, or `always: true`.")
+        return self
+
+
 class Persona(Section):
-    name: Text = Field(max_length=80)
+    name: Text = Field(max_length=NAME_LENGTH)
     description: Text
-    greeting: str = Field("", max_length=1500)
+    greeting: str = Field("", max_length=GREETING_LENGTH)
     avatar: str = Field("", max_length=2048)
     examples: str = ""
+    lore: tuple[LoreEntry, ...] = ()
+    lore_depth: int = Field(3, ge=1, le=100)
     multiline: bool = False
     preset: Id = DEFAULT_PRESET
     decoding: Decoding = Decoding()

@@ -21,3 +21,8 @@ def speaker_name(name: str) -> str:
 def gist(text: str) -> str:
     """The letters and digits alone, to compare texts whatever their case, accents and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold())) or text.strip()
+
+
+def says(text: str, words: str) -> bool:
+    """Whether the words occur whole. Only ASCII marks a word's edge, since Chinese and Japanese have no spaces."""
+    return words in text and bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(words)}(?![A-Za-z0-9])", text))

@@ -46,11 +46,13 @@ class Prompt:
 
 
 @lru_cache(maxsize=256)
-def frame(transcript: Transcript, persona: str, description: str, examples: str, reply_room: int) -> Frame:
+def frame(
+    transcript: Transcript, persona: str, description: str, examples: str, reply_room: int, has_lore: bool = False
+) -> Frame:
     """History is promised a third of the window. The persona may take whatever else the reply leaves."""
     window = transcript.vocabulary.window
     cue = transcript.cue(persona)
-    notes_room = window // 16
+    notes_room = window // (8 if has_lore else 16)
     free = window - reply_room - notes_room - len(cue)
     opening, was_cut = transcript.opening(persona, description, max(free - window // 3, free // 4))
     room = free - len(opening)

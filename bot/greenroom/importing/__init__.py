@@ -1,0 +1,1 @@
+"""Turning other programs' character cards and presets into ours."""
