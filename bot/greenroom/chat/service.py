@@ -77,9 +77,8 @@ class Chat:
                     self._foresight.replied(ask.owed.place, update.turn)
 
     async def redo(self, owed: Owed, task: Literal["retry", "continue"]) -> Ask:
-        if owed.persona not in self.catalog.roles or not await self.views.open(
-            owed.trigger, self.catalog.roles[owed.persona]
-        ):
+        role = self.catalog.roles.get(owed.persona)
+        if not (role and await self.views.open(owed.trigger, role)):
             raise UserError("That reply's question or persona is gone, or the channel was reset since.")
         if owed.id in self.asks:
             raise UserError("That reply is still being written.")
@@ -141,7 +140,7 @@ class Chat:
 
     async def _read_ahead(self, place: Place, newest: Turn) -> None:
         view = await self.views.open(newest.id, await self.casting.current(place))
-        if view and not any(not ask.seen for ask in self.asks.waiting_in(place.id)):
+        if view and all(ask.seen for ask in self.asks.waiting_in(place.id)):
             prompts = view.foresee()
             await self.views.keep_start(view, prompts[0])
             self._worker.read_ahead(place.id, [prompt.tokens for prompt in prompts])

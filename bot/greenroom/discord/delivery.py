@@ -12,7 +12,7 @@ from greenroom.chat.service import Chat
 from greenroom.chat.types import BROKEN, LOST_FOR_WORDS, TOO_BUSY, TOO_FAST, Draft, Notice, Reply
 from greenroom.discord.buttons import buttons
 from greenroom.discord.calls import Allowance
-from greenroom.discord.posting import NOTICE_MARK, Editor, Poster, Uneditable, as_reply
+from greenroom.discord.posting import NOTICE_MARK, Poster, Uneditable, as_reply
 from greenroom.discord.rooms import API_ERRORS, Room
 from greenroom.discord.streaming import Stream
 from greenroom.discord.webhooks import Webhooks
@@ -66,7 +66,7 @@ class Delivery:
             earlier = await self._relay(ask, poster)
             if earlier and ask.owed.trigger:  # only the newest reply has buttons
                 with suppress(Uneditable, *API_ERRORS):
-                    await Editor(poster.room, self.webhooks).edit(earlier[-1], view=None)
+                    await poster.edit(earlier[-1], view=None)
         except (*API_ERRORS, StoreError) as error:
             log.warning("Cannot answer in channel %s: %s", ask.owed.place.id, error)
             if getattr(error, "status", 500) in (400, 403, 404):  # any other may pass, so the reply stays owed

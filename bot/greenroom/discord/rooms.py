@@ -9,13 +9,11 @@ import discord
 from greenroom.store.records import Place
 
 API_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
-UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, UNKNOWN_WEBHOOK, TOO_MANY_WEBHOOKS, THREAD_ARCHIVED = (
-    10003,
-    10008,
-    10015,
-    30007,
-    50083,
-)
+UNKNOWN_CHANNEL = 10003
+UNKNOWN_MESSAGE = 10008
+UNKNOWN_WEBHOOK = 10015
+TOO_MANY_WEBHOOKS = 30007
+THREAD_ARCHIVED = 50083
 
 
 @dataclass(frozen=True)

@@ -66,9 +66,9 @@ class Turns(Queries):
         if message.replaces:  # its original was deleted first, and may have been answered already
             answered = update(ReplyRow).where(ReplyRow.after == message.replaces).values(trigger=turn.id)
             asks = None if self.db.execute(answered).rowcount else asks
-        return turn, add_owed(
-            self.db, message.place, asks, message.author, message.post, trigger=turn.id
-        ) if asks else None
+        if not asks:
+            return turn, None
+        return turn, add_owed(self.db, message.place, asks, message.author, message.post, trigger=turn.id)
 
     @reads
     def get(self, id: int) -> Turn | None:
