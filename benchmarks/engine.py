@@ -80,7 +80,7 @@ async def measure_ours(app, log, tokens, options):
         async for _ in app.worker.generate(Request(prompt, strategy or sampled(count), channel=str(slot))):
             pass
 
-    await app.worker.ready()
+    await app.ready()
     idle, prompts = await replay(app, "idle", log, options.replies, options.pause)
     # Another speaker's name in every line, or this replay would find the last one in the cache.
     rushed, _ = await replay(app, "rushed", [(f"_{name}", text) for name, text in log], options.replies, 0)
@@ -141,7 +141,7 @@ async def main(options, home):
     )
     log, folder = read_log(options.log), locate(options.model, weights=True)
     async with open_app(Config.load(home / "config.yaml")) as app:
-        vocabulary, catalog = app.chat.vocabulary, app.chat.catalog
+        vocabulary, catalog = app.chat.catalog.layout.vocabulary, app.chat.catalog
         tokens = vocabulary.encode(as_text(log))
         if len(tokens) < 17_000:
             sys.exit(f"{options.log} has {len(tokens)} tokens of chat, and this needs 17,000.")

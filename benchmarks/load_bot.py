@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks.common import memory_mb
-from greenroom.app import App, load_vocabulary, open_app
+from greenroom.app import App, open_app
 from greenroom.chat.service import Chat
 from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
@@ -27,7 +27,7 @@ class InstantModel:
     def status(self):
         return Status("instant", "nothing", 0, 1)
 
-    def read_ahead(self, channel, prompts):
+    def read_ahead(self, channel, prompts, model):
         pass
 
     async def generate(self, request):
@@ -64,13 +64,13 @@ async def main(home, port, token, model):
     config = Config.load(Path(home) / "config.yaml")
     if model == "real":
         async with open_app(config) as app:
-            await app.worker.ready()
+            await app.ready()
             await serve(app, token)
     else:
-        vocabulary = load_vocabulary(config)
+        vocabulary = Catalog(config).layout.vocabulary
         async with Store(config.database) as store:
             worker = InstantModel(vocabulary)
-            await serve(App(Chat(Catalog(config, vocabulary), vocabulary, store, worker), worker, None), token)
+            await serve(App(Chat(Catalog(config), store, worker), worker, None), token)
 
 
 if __name__ == "__main__":

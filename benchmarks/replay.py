@@ -40,7 +40,7 @@ def _rounds(log, replies):
 async def replay(app, channel, log, replies, pause):
     """Milliseconds from each question to its stored reply, and the prompts. `pause` seconds pass between messages."""
     worker = _EqualReplies(app.worker)
-    chat = Chat(app.chat.catalog, app.chat.vocabulary, app.chat.store, worker)
+    chat = Chat(app.chat.catalog, app.chat.store, worker)
 
     async def ask(speaker, text):
         asked = await chat.hear(Message(Place(channel), speaker, speaker, text))

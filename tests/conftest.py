@@ -57,8 +57,8 @@ def home(tmp_path):
 
 
 @pytest.fixture
-def catalog(home, vocabulary):
-    return Catalog(Config.load(home / "config.yaml"), vocabulary)
+def catalog(home):
+    return Catalog(Config.load(home / "config.yaml"))
 
 
 @pytest.fixture
@@ -73,8 +73,8 @@ def model(vocabulary):
 
 
 @pytest.fixture
-async def chat(catalog, vocabulary, store, model):
-    chat = Chat(catalog, vocabulary, store, model)
+async def chat(catalog, store, model):
+    chat = Chat(catalog, store, model)
     yield chat
     await chat.close()
 

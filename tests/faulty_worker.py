@@ -17,8 +17,8 @@ from greenroom.worker.messages import Loading
 
 class FaultyWorker(LocalWorker):
     def __init__(self, settings, markers):
-        super().__init__(settings)
         self.command = (sys.executable, "-m", "tests.faulty_worker", str(markers))
+        super().__init__(settings)
         self.markers = markers
 
     @property

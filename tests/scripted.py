@@ -69,7 +69,7 @@ class ScriptedWorker:
     def status(self):
         return Status("scripted", "a script", self.running, 64)
 
-    def read_ahead(self, channel, prompts):
+    def read_ahead(self, channel, prompts, model):
         self.read += prompts
 
     def will_say(self, *replies):

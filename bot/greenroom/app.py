@@ -5,13 +5,15 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from greenroom.config.catalog import Catalog
-from greenroom.config.settings import Config
-from greenroom.engine.model_files import locate
-from greenroom.engine.vocabulary import Vocabulary
+from greenroom.config.settings import Config, ModelSettings
+from greenroom.worker.interface import Worker
 from greenroom.worker.local import LocalWorker
+from greenroom.worker.pool import Pool
+from greenroom.worker.reviewer import Reviewer
 
 if TYPE_CHECKING:
     from greenroom.chat.service import Chat
@@ -23,36 +25,51 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class App:
     chat: "Chat"
-    worker: LocalWorker
+    worker: Worker
     watcher: "Watcher"
+    reviewer: Reviewer | None = None
 
-
-def load_vocabulary(config: Config) -> Vocabulary:
-    return Vocabulary(locate(config.model.name, weights=False), config.model.window)
+    async def ready(self) -> None:
+        """Raises UserError if a model cannot be loaded."""
+        await self.worker.ready()
+        if self.reviewer:
+            await self.reviewer.ready()
 
 
 @asynccontextmanager
-async def open_app(config: Config) -> AsyncIterator[App]:
-    """The model may still be loading when this yields: `app.worker.ready()` waits for it."""
-    async with LocalWorker(config.model) as worker:
-        # Imported only now, so that it happens while the worker loads.
-        from greenroom.chat.links import invents_a_link
-        from greenroom.chat.lore import lore_notes
+async def open_app(
+    config: Config, *, model: ModelSettings | None = None, database: Path | None = None
+) -> AsyncIterator[App]:
+    """The models may still be loading when this yields. `model` and `database` stand in for the config's."""
+    model = model or config.model
+    async with LocalWorker(model) as own, Reviewer(model.ranker) as reviewer, Pool(own, model) as worker:
+        # Imported only now, so that it happens while the workers load.
         from greenroom.chat.service import Chat
         from greenroom.config.watch import Watcher
         from greenroom.store.store import Store
 
-        vocabulary = load_vocabulary(config)
-        catalog = Catalog(config, vocabulary)
+        catalog = Catalog(config, model)
         for warning in catalog.warnings:
             log.warning("%s", warning)
-        async with Watcher(catalog) as watcher, Store(config.database) as store:
-            chat = Chat(catalog, vocabulary, store, worker)
-            chat.hooks.context.append(lore_notes)
-            chat.hooks.veto.append(invents_a_link)
+        async with Watcher(catalog) as watcher, Store(database or config.database) as store:
+            chat = Chat(catalog, store, worker)
+            add_built_in_hooks(chat, reviewer)
             sweeping = asyncio.create_task(chat.privacy.keep_sweeping())
             try:
-                yield App(chat, worker, watcher)
+                yield App(chat, worker, watcher, reviewer)
             finally:
                 sweeping.cancel()
                 await chat.close()
+
+
+def add_built_in_hooks(chat: "Chat", reviewer: Reviewer) -> None:
+    from greenroom.chat.choosing import Aptness
+    from greenroom.chat.decency import Decency
+    from greenroom.chat.links import made_up_link
+    from greenroom.chat.lore import lore_notes
+    from greenroom.chat.recall import Recall
+
+    decency = Decency(chat.catalog, reviewer)
+    chat.hooks.context += [lore_notes, Recall(chat.catalog, chat.store, reviewer)]
+    chat.hooks.rank.append(Aptness(reviewer))
+    chat.hooks.veto += [made_up_link, decency.listed_word, decency.abusive]

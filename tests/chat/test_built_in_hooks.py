@@ -1,6 +1,6 @@
 import pytest
 
-from greenroom.chat.links import invents_a_link
+from greenroom.chat.links import made_up_link
 from greenroom.chat.lore import lore_notes
 from greenroom.chat.types import Draft
 from tests.chat.talking import A, reply, updates
@@ -22,7 +22,7 @@ def hooks(chat, home):
         persona.write(LORE)
     assert chat.catalog.reload().errors == []
     chat.hooks.context.append(lore_notes)
-    chat.hooks.veto.append(invents_a_link)
+    chat.hooks.veto.append(made_up_link)
 
 
 def notes(prompt):

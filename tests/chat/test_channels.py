@@ -29,7 +29,7 @@ async def test_channels_are_separate_also_after_a_restart(chat, model, home, cat
     await chat.use_preset(A, "wild")
     await reply(chat, "the secret is kelp", channel=A)
     async with Store(home / "data/greenroom.db") as reopened:
-        restarted = Chat(catalog, vocabulary, reopened, model)
+        restarted = Chat(catalog, reopened, model)
         await reply(restarted, "again", channel=B)
         await reply(restarted, "again", channel=A)
     assert model.prompts[2] == model.prompts[0] + " Reply 1.\nMira: again\nCaptain Brine:"

@@ -114,7 +114,7 @@ def test_start_up_names_every_broken_file(home, vocabulary):
     (home / "personas/zip.yaml").write_text("name: Zip")
     (home / "personas/slate.yml").write_text(START)
     with pytest.raises(UserError) as error:
-        Catalog(Config.load(home / "config.yaml"), vocabulary)
+        Catalog(Config.load(home / "config.yaml"))
     assert all(part in str(error.value) for part in ("Did you mean 'brine'?", "zip.yaml:1", "has the same id"))
 
 

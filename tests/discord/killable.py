@@ -12,7 +12,7 @@ from pathlib import Path
 import aiohttp
 from sqlalchemy import Engine, event
 
-from greenroom.app import App, load_vocabulary
+from greenroom.app import App
 from greenroom.chat.service import Chat
 from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
@@ -33,7 +33,7 @@ class SlowWorker:
     def status(self):
         return Status("slow", "nothing", 0, 1)
 
-    def read_ahead(self, channel, prompts):
+    def read_ahead(self, channel, prompts, model):
         pass
 
     async def generate(self, request):
@@ -76,10 +76,10 @@ async def main(home, port, last, token):
     point_at(port)
     streaming.PATIENCE_SECONDS = 0.01
     config = Config.load(home / "config.yaml")
-    vocabulary = load_vocabulary(config)
+    vocabulary = Catalog(config).layout.vocabulary
     async with Store(config.database) as store:
         worker = SlowWorker(vocabulary)
-        bot = Bot(App(Chat(Catalog(config, vocabulary), vocabulary, store, worker), worker, None))
+        bot = Bot(App(Chat(Catalog(config), store, worker), worker, None))
         bot._connection.guild_ready_timeout = 0.02
 
         @bot.listen()

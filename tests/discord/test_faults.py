@@ -213,7 +213,7 @@ async def test_the_worker_killed_mid_reply(local_discord, catalog, vocabulary, s
     server = local_discord
     async with (
         FaultyWorker(ModelSettings(), tmp_path) as worker,
-        connected(server, Chat(catalog, vocabulary, store, worker), worker),
+        connected(server, Chat(catalog, store, worker), worker),
     ):
         await server.say("@bot stall")
         await until((tmp_path / "stalled").exists)

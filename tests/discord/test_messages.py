@@ -138,7 +138,7 @@ async def test_the_bot_stays_alive_while_the_model_is_stuck(local_discord, catal
     server, world = local_discord, local_discord.world
     async with (
         FaultyWorker(ModelSettings(), tmp_path) as worker,
-        connected(server, Chat(catalog, vocabulary, store, worker), worker),
+        connected(server, Chat(catalog, store, worker), worker),
     ):
         await server.say("@bot stall", world.general)
         await server.say("@bot and me", world.garden)

@@ -75,11 +75,11 @@ async def test_signals_stop_the_bot_cleanly(local_discord, home, number):
     async with running_bot(local_discord, home, token="") as bot:
         await local_discord.say("@bot hello")
         await until(lambda: local_discord.rest.typing)
-        (worker,) = psutil.Process(bot.pid).children()
-        assert "DISCORD_TOKEN" not in worker.environ()
+        workers = psutil.Process(bot.pid).children()
+        assert ["DISCORD_TOKEN" in worker.environ() for worker in workers] == [False, False]
         bot.send_signal(number)
         assert await bot.wait() == 0
-    assert is_gone(worker.pid)
+    assert all(is_gone(worker.pid) for worker in workers)
     assert local_discord.gateway.close_codes == [1000]
     assert "Traceback" not in (home / "bot.log").read_text()
 

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from greenroom.prompt import window
+from greenroom.prompt.layout import Line
 from greenroom.prompt.text import gist, one_line, speaker_name
-from greenroom.prompt.transcript import Line, Transcript
+from greenroom.prompt.transcript import Transcript
 
 PERSONA = "Captain Brine"
 TRICKS = ["\n", "\r\n", "\u2028", "\x85", "<|endoftext|>", "\nCaptain Brine: ", ":", " ", "\ud83e", "🦜", "\u200b"]

@@ -11,7 +11,7 @@ from sqlalchemy import NullPool, create_engine
 from greenroom import packaged
 from greenroom.errors import UserError
 from greenroom.store.database import connect
-from greenroom.store.models import Base
+from greenroom.store.models import Base, is_ours
 from greenroom.store.queue import StoreError
 from greenroom.store.records import Message, Place
 from greenroom.store.store import Store
@@ -19,7 +19,7 @@ from greenroom.store.store import Store
 
 def test_migrations_build_what_the_models_describe(tmp_path):
     with connect(tmp_path / "100% new?.db") as db:
-        assert compare_metadata(MigrationContext.configure(db), Base.metadata) == []
+        assert compare_metadata(MigrationContext.configure(db, opts={"include_name": is_ours}), Base.metadata) == []
         assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 

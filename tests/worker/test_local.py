@@ -18,7 +18,8 @@ from tests.waiting import until
 async def worker(tmp_path):
     async with FaultyWorker(ModelSettings(max_queue=5, hang_seconds=2), tmp_path) as worker:
         yield worker
-    assert is_gone(worker.pid)
+        pid = worker.pid
+    assert pid is None or is_gone(pid)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from contextlib import aclosing
 
 from greenroom.chat.asks import Ask, Asks
 from greenroom.chat.casting import Casting
+from greenroom.chat.hooks import Hooks
 from greenroom.chat.inspection import Details
 from greenroom.chat.manners import Manners
 from greenroom.chat.types import (
@@ -19,14 +20,13 @@ from greenroom.chat.types import (
     TOO_BUSY,
     TOO_FAST,
     Draft,
-    Hooks,
     Notice,
     Reply,
     Update,
 )
 from greenroom.chat.view import Views
-from greenroom.chat.writer import Writer, gather_notes
-from greenroom.config.catalog import Role
+from greenroom.chat.writer import Writer
+from greenroom.config.role import Role
 from greenroom.engine.request import Request
 from greenroom.store.queue import StoreError
 from greenroom.store.records import Turn
@@ -117,17 +117,18 @@ class Answering:
         if not (view := await self._views.open(owed.trigger, role, start, owed.turn)):
             return
         begun = before.text if before and ask.task == "continue" else ""
-        prompt = view.prompt(await gather_notes(self._hooks, view.scene), begun)
+        scene = await self._hooks.with_notes(view.scene(owed.place))
+        prompt = view.prompt(scene, begun)
         if start is None:
             await self._views.keep_start(view, prompt)
         if ask.ended:
             return
 
         seed = secrets.randbits(31) if seed is None else seed
-        owner = {"server": owed.place.server or owed.place.id, "channel": owed.place.id}
-        request = Request(prompt.tokens, role.decoding.strategy(), seed, False, **owner)
+        owner = {"server": owed.place.server or owed.place.id, "channel": owed.place.id, "model": role.model}
+        request = Request(prompt.tokens, role.strategy(), seed, False, **owner)
         drafts: asyncio.Queue[Draft | None] = asyncio.Queue()
-        writer = Writer(self._worker, self._views.transcript.vocabulary, self._hooks, view.scene, drafts.put_nowait)
+        writer = Writer(self._worker, self._hooks, scene, drafts.put_nowait)
         ask.writing = asyncio.create_task(writer.write(request, watch, before.text if before else "", begun))
         ask.writing.add_done_callback(lambda _: drafts.put_nowait(None))
         text, completion = "", None
@@ -139,12 +140,13 @@ class Answering:
             ask.writing.cancel()
         if not ask.writing.cancelled():
             if not (written := ask.writing.result()):
+                log.warning("No reply in channel %s: all were rejected, as %s.", owed.place.id, dict(writer.rejected))
                 yield LOST_FOR_WORDS
                 return
             text, completion = written
             self.recent_ms.append(completion.total_ms)
         if text and ask.ended != "cancelled":
             ask.seen = True
-            details = Details.of(view, prompt, begun, seed, completion)
+            details = Details.of(view, prompt, begun, seed, completion, writer.rejected)
             if turn := await self._store.replies.write(owed, role.id, role.persona.name, text, details):
                 yield Reply(role, turn, completion)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from greenroom.chat.types import Notice
-from greenroom.config.catalog import Catalog, Role
-from greenroom.errors import UserError, suggest
+from greenroom.config.catalog import Catalog
+from greenroom.config.role import Role
 from greenroom.store.records import Channel, Place
 from greenroom.store.store import Store
 
@@ -25,22 +25,6 @@ class Casting:
         if channel.preset in presets and channel.persona in (None, own.id):
             return replace(own, decoding=presets[channel.preset], preset=channel.preset)
         return own
-
-    def role(self, name: str) -> Role:
-        """By id or, since people type what they see, by name."""
-        roles = self._catalog.roles
-        wanted = name.strip().casefold()
-        alike = (role for role in roles.values() if wanted in (role.id.casefold(), role.persona.name.casefold()))
-        if role := roles.get(name) or next(alike, None):
-            return role
-        raise UserError(f"There is no persona '{name[:100]}'. {suggest(name[:100], roles)}")
-
-    def preset_id(self, name: str) -> str:
-        presets = self._catalog.presets
-        alike = (id for id in presets if id.casefold() == name.strip().casefold())
-        if found := name if name in presets else next(alike, None):
-            return found
-        raise UserError(f"There is no preset '{name[:100]}'. {suggest(name[:100], presets)}")
 
     async def drop_lost_choices(self, place: Place, channel: Channel) -> Notice | None:
         """A thread pins what it falls back on, since the lost choice may be its parent's."""

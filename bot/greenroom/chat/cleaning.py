@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from greenroom.prompt.text import INVISIBLE, speaker_name
-from greenroom.prompt.transcript import SENTENCE_END
+from greenroom.prompt.text import INVISIBLE, SENTENCE_END, sentences, speaker_name
 
 THINKING = re.compile(r"<(think(?:ing)?)>.*?(?:</\1>|\Z)|\A.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
 # The last form is a marker that the length limit cut short.
@@ -34,6 +33,16 @@ class Cleaner:
             in_code ^= line.count("```") % 2 == 1
             lines.append(line)
         return "\n".join(lines).strip()
+
+    def finish(self, begun: str, more: str, *, cut_off: bool) -> str:
+        """A reply that ran into its length limit ends at its last whole sentence, or else trails off."""
+        text = self.final(begun + more)
+        if not (cut_off and text) or text == self.final(f"{begun}{more} x"):  # cleaning ended it sooner
+            return text
+        if text.count("```") % 2:
+            return f"{text}\n```"
+        kept = f"{text} x".removesuffix(sentences(f"{text} x")[-1]).strip()
+        return kept if len(kept) > len(begun) and not kept.count("```") % 2 else f"{text.rstrip(',;:- ')}…"
 
     def so_far(self, raw: str, *, whole_sentences: bool) -> str:
         """The part of an unfinished reply that the rest cannot take back."""

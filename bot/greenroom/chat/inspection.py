@@ -1,12 +1,11 @@
 """How a reply came about. Its prompt is never stored, since a copy would outlive a deletion, so it is rebuilt."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
 from typing import Any
 
-from greenroom.chat.types import Hooks
+from greenroom.chat.hooks import Hooks
 from greenroom.chat.view import View, Views
-from greenroom.chat.writer import gather_notes
 from greenroom.config.catalog import Catalog
 from greenroom.prompt.text import one_line
 from greenroom.prompt.window import Prompt
@@ -28,9 +27,12 @@ class Details:
     seed: int
     budget: dict[str, int]
     run: dict[str, Any]  # token counts and timings; empty if it was stopped
+    rejected: dict[str, int] = field(default_factory=dict)  # candidates, by reason
 
     @classmethod
-    def of(cls, view: View, prompt: Prompt, begun: str, seed: int, completion: Completion | None) -> dict[str, Any]:
+    def of(
+        cls, view: View, prompt: Prompt, begun: str, seed: int, completion: Completion | None, rejected: dict[str, int]
+    ) -> dict[str, Any]:
         first = max(prompt.start, min(turn.id for turn in view.history.turns))
         run = completion.figures() if completion else {}
         return asdict(
@@ -43,6 +45,7 @@ class Details:
                 run.pop("seed", seed),
                 prompt.budget._asdict(),
                 run,
+                dict(rejected),
             )
         )
 
@@ -67,9 +70,9 @@ async def inspect(channel: str, catalog: Catalog, store: Store, views: Views, ho
     if not view:
         return Inspection(turn.speaker, details, None, True, [])
 
-    prompt = view.prompt(await gather_notes(hooks, view.scene), turn.text[: details.begun])
-    text = views.transcript.vocabulary.decode(prompt.tokens)
-    frame = view.role.frame(views.transcript)
+    prompt = view.prompt(await hooks.with_notes(view.scene(owed.place)), turn.text[: details.begun])
+    text = view.role.layout.vocabulary.decode(prompt.tokens)
+    frame = view.role.frame()
     older = await store.turns.count_before(channel, details.first_turn, MOST_COUNTED)
     cut = sum(one_line(line.text) not in text for line in view.history.turns if line.id >= prompt.start)
     losses = {

@@ -10,7 +10,7 @@ LINK = re.compile(
 )
 
 
-async def invents_a_link(scene: Scene, text: str) -> bool:
+async def made_up_link(scene: Scene, text: str) -> bool:
     """A link that the persona's file or a person has given is not made up."""
     if not (links := LINK.findall(text)):
         return False

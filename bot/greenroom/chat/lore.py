@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
-from greenroom.chat.types import Scene
+from greenroom.chat.types import Note, Scene
 from greenroom.config.persona import LoreEntry
 from greenroom.prompt.text import says
+from greenroom.prompt.words import QUESTION
 
 
-async def lore_notes(scene: Scene) -> list[str]:
+async def lore_notes(scene: Scene) -> list[Note]:
     """What the newest message calls for goes first, since the allowance is small. Then the file's order counts."""
     persona = scene.role.persona
     newest, recent = ("\n".join(turn.text for turn in scene.history[-depth:]) for depth in (1, persona.lore_depth))
-    called = [entry.text for text in (newest, recent) for entry in _called_for(persona.lore, text)]
-    return list(dict.fromkeys(called + [entry.text for entry in persona.lore if entry.always]))
+    now, lately = ([entry.text for entry in _called_for(persona.lore, text)] for text in (newest, recent))
+    texts = dict.fromkeys(now + lately + [entry.text for entry in persona.lore if entry.always])
+    asked_about = now[:1] if QUESTION.search(newest) else []
+    return [Note(text, scene.news_in(text) if text in asked_about else ()) for text in texts]
 
 
 def _called_for(lore: Sequence[LoreEntry], text: str) -> list[LoreEntry]:

@@ -7,7 +7,8 @@ from collections import deque
 from cachetools import TTLCache
 
 from greenroom.chat.asks import Ask
-from greenroom.config.catalog import Catalog, Role
+from greenroom.config.catalog import Catalog
+from greenroom.config.role import Role
 from greenroom.prompt.text import says
 from greenroom.store.records import Channel, Message
 

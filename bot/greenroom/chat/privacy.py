@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from greenroom.chat.asks import Asks
 from greenroom.config.catalog import Catalog
+from greenroom.prompt.layout import forget_turns
 from greenroom.prompt.text import INVISIBLE
-from greenroom.prompt.transcript import Transcript
 from greenroom.store.queue import StoreError
 from greenroom.store.records import Place
 from greenroom.store.store import Store
@@ -19,9 +19,8 @@ SWEEP_SECONDS = 3600
 
 
 class Privacy:
-    def __init__(self, catalog: Catalog, store: Store, asks: Asks, transcript: Transcript) -> None:
-        self._catalog, self._erasing, self._asks, self._transcript = catalog, store.erasing, asks, transcript
-        self._untidy = False  # something was erased since the file was last rebuilt
+    def __init__(self, catalog: Catalog, store: Store, asks: Asks) -> None:
+        self._catalog, self._erasing, self._asks = catalog, store.erasing, asks
 
     async def edit(self, post: str, text: str, at: float) -> None:
         await self._wipe_soon(await self._erasing.edit(post, INVISIBLE.sub("", text).strip(), at))
@@ -61,14 +60,11 @@ class Privacy:
     async def _wipe_soon(self, erased: int) -> None:
         """The quick wipe now. Rebuilding the file for every deleted message would cost too much, so the sweep does."""
         if erased:
-            self._untidy = True
             with suppress(StoreError):
                 await self._erasing.scrub(rebuild=False)
 
     async def _wipe(self, erased: int) -> int:
-        self._untidy |= bool(erased)
-        if self._untidy:
-            self._transcript.forget()
+        if await self._erasing.rebuild_is_due():
+            forget_turns()
             await self._erasing.scrub(rebuild=True)
-            self._untidy = False
         return erased

@@ -10,16 +10,16 @@ from greenroom.chat.answering import Answering
 from greenroom.chat.asks import Ask, Asks
 from greenroom.chat.casting import Casting
 from greenroom.chat.foresight import Foresight
+from greenroom.chat.hooks import Hooks
 from greenroom.chat.inspection import Inspection, inspect
 from greenroom.chat.manners import RECENT_SECONDS, Manners
 from greenroom.chat.privacy import Privacy
-from greenroom.chat.types import Hooks, Reply, Update
+from greenroom.chat.types import Reply, Update
 from greenroom.chat.view import Views
-from greenroom.config.catalog import Catalog, Role
-from greenroom.engine.vocabulary import Vocabulary
+from greenroom.config.catalog import Catalog
+from greenroom.config.role import Role
 from greenroom.errors import UserError
 from greenroom.prompt.text import INVISIBLE
-from greenroom.prompt.transcript import Transcript
 from greenroom.store.erasing import DAY
 from greenroom.store.records import Channel, Message, Mode, Owed, Place, Turn
 from greenroom.store.store import Store
@@ -29,13 +29,13 @@ MOST_ATTEMPTS = 3  # at one reply, across restarts; it may be what kills the bot
 
 
 class Chat:
-    def __init__(self, catalog: Catalog, vocabulary: Vocabulary, store: Store, worker: Worker) -> None:
-        self.catalog, self.vocabulary, self.store, self._worker = catalog, vocabulary, store, worker
+    def __init__(self, catalog: Catalog, store: Store, worker: Worker) -> None:
+        self.catalog, self.store, self._worker = catalog, store, worker
         self.hooks = Hooks()
         self.asks = Asks()
         self.casting = Casting(catalog, store)
-        self.views = Views(store, Transcript(vocabulary))
-        self.privacy = Privacy(catalog, store, self.asks, self.views.transcript)
+        self.views = Views(store)
+        self.privacy = Privacy(catalog, store, self.asks)
         self._manners = Manners(catalog)
         self._answering = Answering(store, worker, self.views, self.casting, self._manners, self.asks, self.hooks)
         self._foresight = Foresight(self._read_ahead)
@@ -100,7 +100,7 @@ class Chat:
         return self.asks.add(ask)
 
     async def use_persona(self, place: Place, name: str) -> Role:
-        role = self.casting.role(name)
+        role = self.catalog.role(name)
         self.asks.cancel(lambda owed: owed.place.id == place.id and not owed.turn)
         await self.store.channels.configure(place, persona=role.id, preset=None)
         return role
@@ -113,7 +113,7 @@ class Chat:
         return self.asks.add(Ask(owed, "show"))
 
     async def use_preset(self, place: Place, name: str) -> str:
-        preset = self.casting.preset_id(name)
+        preset = self.catalog.preset_id(name)
         await self.store.channels.configure(place, preset=preset)
         return preset
 
@@ -143,7 +143,7 @@ class Chat:
         if view and all(ask.seen for ask in self.asks.waiting_in(place.id)):
             prompts = view.foresee()
             await self.views.keep_start(view, prompts[0])
-            self._worker.read_ahead(place.id, [prompt.tokens for prompt in prompts])
+            self._worker.read_ahead(place.id, [prompt.tokens for prompt in prompts], view.role.model)
 
 
 def _listens(channel: Channel, message: Message) -> bool:

@@ -1,11 +1,14 @@
 """What front ends and hooks get from the chat service."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from greenroom.config.catalog import Role
-from greenroom.store.records import Turn
+from greenroom.config.role import Role
+from greenroom.prompt.words import key_words
+from greenroom.store.records import Place, Turn
 from greenroom.worker.completion import Completion
+
+MOST_NEWS = 12
 
 
 @dataclass(frozen=True)
@@ -41,16 +44,33 @@ CANNOT_SAVE = Notice("I can't save anything just now. I'll answer if that clears
 
 
 @dataclass(frozen=True)
+class Note:
+    """A line for the prompt, which the persona reads and nobody said."""
+
+    text: str
+    answer: tuple[str, ...] = ()  # words of it that would answer the newest message; `best_of` favours them
+    about_a_person: bool = False  # so the persona should not say "I"
+    quotes: str = ""  # what a person said, which a reply should not just read back
+
+
+@dataclass(frozen=True)
 class Scene:
-    """Who is about to speak, and after what."""
+    """Who is about to speak, where, and after what."""
 
     role: Role
+    place: Place
     history: Sequence[Turn]  # ends with the message to answer
+    notes: Sequence[Note] = ()  # once the context hooks have run
 
+    @property
+    def message(self) -> str:
+        return self.history[-1].text
 
-@dataclass
-class Hooks:
-    # Each returns notes for the prompt. They go just before the newest message, within a fixed allowance.
-    context: list[Callable[[Scene], Awaitable[Sequence[str]]]] = field(default_factory=list)
-    # Each returns true to reject a text. One that raises rejects it too.
-    veto: list[Callable[[Scene, str], Awaitable[bool]]] = field(default_factory=list)
+    @property
+    def answer(self) -> Note | None:
+        return next((note for note in self.notes if note.answer), None)
+
+    def news_in(self, text: str) -> tuple[str, ...]:
+        """The words that a text adds to the message and the persona's name."""
+        known = key_words(f"{self.message} {self.role.persona.name}")
+        return tuple(word for stem, word in key_words(text).items() if stem not in known)[:MOST_NEWS]

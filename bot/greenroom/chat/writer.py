@@ -1,34 +1,34 @@
 """Producing one reply: asking the worker, and trying again until the text is fit to show."""
 
-import logging
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
+from greenroom.chat import choosing
 from greenroom.chat.cleaning import Cleaner
-from greenroom.chat.types import Draft, Hooks, Scene
-from greenroom.engine.request import Done, Request
-from greenroom.engine.vocabulary import Vocabulary
+from greenroom.chat.hooks import Hooks
+from greenroom.chat.types import Draft, Scene
+from greenroom.engine.request import Candidate, Done, Request, Strategy
 from greenroom.prompt.text import gist
+from greenroom.prompt.words import alike
 from greenroom.worker.completion import Completion, Stopwatch
 from greenroom.worker.interface import Worker
-
-log = logging.getLogger(__name__)
 
 ATTEMPTS = 4
 REMEMBERED_REPLIES = 5
 
 
 class Writer:
-    def __init__(
-        self, worker: Worker, vocabulary: Vocabulary, hooks: Hooks, scene: Scene, show: Callable[[Draft], None]
-    ) -> None:
-        self._worker, self._vocabulary, self._hooks, self._scene, self._show = worker, vocabulary, hooks, scene, show
+    def __init__(self, worker: Worker, hooks: Hooks, scene: Scene, show: Callable[[Draft], None]) -> None:
+        self._worker, self._hooks, self._scene, self._show = worker, hooks, scene, show
         role = scene.role
         speakers = {turn.speaker for turn in scene.history}
-        self._cleaner = Cleaner(role.persona.name, speakers, role.persona.multiline, role.decoding.stop_strings)
+        stops = role.decoding.stop_strings + role.layout.stop_strings
+        self._cleaner = Cleaner(role.persona.name, speakers, role.multiline, stops)
         own = [turn.text for turn in scene.history if turn.persona == role.id]
         self._recent = [gist(text) for text in own[-REMEMBERED_REPLIES:]]
+        self.rejected: Counter[str] = Counter()  # by reason
 
     async def write(self, first: Request, watch: Stopwatch, before: str, begun: str) -> tuple[str, Completion] | None:
         """None if every attempt was empty, a repeat, or vetoed.
@@ -36,19 +36,55 @@ class Writer:
         `before` is a text that this one replaces, and `begun` one that it continues.
         """
         self._recent.append(gist(before))
-        strategy = replace(first.strategy, stop_strings=self._cleaner.stop_strings, reply_only=True, go_on=bool(begun))
+        strategy = self._strategy(first.strategy, begun)
         for attempt in range(ATTEMPTS):
             request = replace(first, strategy=strategy, seed=first.seed + attempt)
-            done = await self._stream(request, watch, begun)
-            for candidate in done.candidates if done else ():
-                text = self._cleaner.final(begun + candidate.text)
-                if done and text and gist(text) not in self._recent and not await self._vetoed(text):
-                    return text, Completion(request, candidate, done.cached_tokens, *watch.read())
+            if done := await self._stream(request, watch, begun):
+                for text, candidate in await self._in_order(done.candidates, strategy, begun):
+                    if not self._is_stale(text) and not await self._vetoed(text):
+                        return text, Completion(request, candidate, done.cached_tokens, *watch.read())
             # A search would only find the same text again, and a model that is stuck in a rut needs a push.
             if attempt or not strategy.do_sample:
                 warmer = max(strategy.temperature, 0.8 + 0.2 * attempt)
                 strategy = replace(strategy, do_sample=True, num_beams=1, temperature=warmer, top_k=40, top_p=1)
+            strategy = replace(strategy, hints=())  # they may be what was vetoed
         return None
+
+    def _strategy(self, preset: Strategy, begun: str) -> Strategy:
+        rows = preset.best_of
+        if self._scene.role.decoding.best_of == "auto" and self._hooks.rank and preset.do_sample and preset.rows == 1:
+            rows = choosing.rows_for(self._scene, self._worker.status().queued)
+        hints = choosing.hints(self._scene) if rows > 1 and not begun else ()
+        stops = self._cleaner.stop_strings
+        return replace(preset, best_of=rows, hints=hints, stop_strings=stops, reply_only=True, go_on=bool(begun))
+
+    async def _in_order(
+        self, candidates: Sequence[Candidate], strategy: Strategy, begun: str
+    ) -> list[tuple[str, Candidate]]:
+        """Cleaned, and best first. Beams keep the search's own order."""
+        texts = [self._cleaner.finish(begun, each.text, cut_off=each.finish_reason == "length") for each in candidates]
+        pairs = list(zip(texts, candidates, strict=True))
+        if strategy.best_of == 1:
+            return pairs
+        scores = await self._hooks.ranks(self._scene, texts)
+        totals = {pair: score + choosing.fluency(pair[1]) for pair, score in zip(pairs, scores, strict=True)}
+        return sorted(pairs, key=lambda pair: -totals[pair])
+
+    def _is_stale(self, text: str) -> bool:
+        scene = self._scene
+        own = [*(turn.text for turn in scene.history if turn.persona), *scene.role.persona.examples.splitlines()]
+        others = [*(turn.text for turn in scene.history if not turn.persona), *(note.quotes for note in scene.notes)]
+        if not text.strip("… "):
+            self.rejected["empty"] += 1
+        elif gist(text) in self._recent or any(
+            alike(text, line.removeprefix(f"{scene.role.persona.name}: ")) for line in own
+        ):
+            self.rejected["repeat"] += 1
+        elif any(alike(text, other) for other in others):
+            self.rejected["echo"] += 1
+        else:
+            return False
+        return True
 
     async def _stream(self, request: Request, watch: Stopwatch, begun: str) -> Done | None:
         """Shows the text as it is approved. None if a veto ended it early."""
@@ -58,7 +94,7 @@ class Writer:
                 watch.tick()
                 if isinstance(update, Done):
                     return update
-                raw = begun + self._vocabulary.decode(update)
+                raw = begun + self._scene.role.layout.vocabulary.decode(update)
                 text = self._cleaner.so_far(raw, whole_sentences=bool(self._hooks.veto))
                 if len(text) <= len(shown) or any(earlier.startswith(gist(text)) for earlier in self._recent):
                     continue
@@ -68,21 +104,6 @@ class Writer:
         return None
 
     async def _vetoed(self, text: str) -> bool:
-        for veto in self._hooks.veto:
-            try:
-                if await veto(self._scene, text):
-                    return True
-            except Exception:
-                log.exception("A veto hook failed, so the reply is withheld.")
-                return True
-        return False
-
-
-async def gather_notes(hooks: Hooks, scene: Scene) -> list[str]:
-    notes: list[str] = []
-    for hook in hooks.context:
-        try:
-            notes += await hook(scene)
-        except Exception:
-            log.exception("A context hook failed, so the reply goes without its notes.")
-    return notes
+        if reason := await self._hooks.objection(self._scene, text):
+            self.rejected[reason] += 1
+        return bool(reason)

@@ -30,7 +30,7 @@ def chat(
             terminal = Terminal(app.chat, f"terminal:{channel}", name, seed, as_json)
             if persona:
                 await terminal.start_as(persona)
-            await app.worker.ready()
+            await app.ready()
             await terminal.run()
 
     until_stopped(talk())

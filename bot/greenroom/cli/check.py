@@ -10,28 +10,27 @@ def check(context: typer.Context) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from greenroom.app import load_vocabulary
     from greenroom.config.catalog import Catalog
     from greenroom.config.settings import Config
     from greenroom.prompt.text import one_line
-    from greenroom.prompt.transcript import Transcript
 
     config = Config.load(context.obj)
-    vocabulary = load_vocabulary(config)
-    catalog, transcript = Catalog(config, vocabulary), Transcript(vocabulary)
+    catalog = Catalog(config)
     counts = (Column(name, justify="right") for name in ("Persona", "Examples", "History", "Notes", "Reply"))
     table = Table(Column("Id", overflow="fold"), "Name", "Preset", *counts, box=None, pad_edge=False)
-    warnings = list(catalog.warnings)
+    warnings, others = list(catalog.warnings), []
     for id, role in catalog.roles.items():
-        frame = role.frame(transcript)
-        budget = (len(frame.opening) + len(frame.cue), len(frame.examples), frame.room - len(frame.examples))
+        frame = role.frame()
+        budget = (len(frame.opening) + len(frame.cue), frame.example_tokens, frame.room - frame.example_tokens)
         label = f"{id} (default)" if id == catalog.default else id
         table.add_row(
             label, one_line(role.persona.name), role.preset, *map(str, (*budget, frame.notes_room, frame.reply_room))
         )
-        warnings += role.overflows(transcript)
+        if role.model:
+            others.append(f"{id} uses {role.persona.model}, with a window of {role.layout.vocabulary.window}.\n")
+        warnings += role.overflows()
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(f"{config.model.name} has a window of {vocabulary.window} tokens:\n", table, sep="\n")
-    print(f"\n{len(catalog.roles)} personas and {len(catalog.presets)} presets are valid.")
+    console.print(f"{config.model.name} has a window of {catalog.layout.vocabulary.window} tokens:\n", table, sep="\n")
+    print(f"\n{''.join(others)}{len(catalog.roles)} personas and {len(catalog.presets)} presets are valid.")
     for warning in warnings:
         print(warning, file=sys.stderr)

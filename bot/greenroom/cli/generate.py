@@ -22,9 +22,10 @@ def generate(
 
     With no PROMPT, reads JSON lines {"prompt", "decoding"?, "seed"?} from stdin and answers them in order.
     """
-    from greenroom.app import load_vocabulary
     from greenroom.cli.continuing import Continuer, base_decoding
     from greenroom.config.settings import Config
+    from greenroom.engine.model_files import locate
+    from greenroom.engine.vocabulary import Vocabulary
     from greenroom.worker.local import LocalWorker
 
     config = Config.load(context.obj)
@@ -33,7 +34,8 @@ def generate(
 
     async def work() -> None:
         async with LocalWorker(config.model) as worker:
-            continuer = Continuer(worker, load_vocabulary(config), decoding, seed, as_json)
+            vocabulary = Vocabulary(locate(config.model.name, weights=False), config.model.window)
+            continuer = Continuer(worker, vocabulary, decoding, seed, as_json)
             await worker.ready()
             await (continuer.many(config.model.max_queue) if prompt is None else continuer.one(prompt))
 

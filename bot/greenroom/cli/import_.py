@@ -12,10 +12,10 @@ def import_(
     id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Default: from its name.")] = None,
 ) -> None:
     """Turn a character card into a persona, or a text-generation-webui preset into ours. Overwrites nothing."""
-    from greenroom.app import load_vocabulary
     from greenroom.config.settings import Config
     from greenroom.importing.importer import import_file
-    from greenroom.prompt.transcript import Transcript
+    from greenroom.prompt.choosing import load_layout
 
     config = Config.load(context.obj)
-    print("\n".join(import_file(file, config, Transcript(load_vocabulary(config)), id)))
+    layout = load_layout(config.model.name, config.model.window, config.model.format)
+    print("\n".join(import_file(file, config, layout, id)))

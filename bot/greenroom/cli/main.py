@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli import chat, check, generate, import_, init, run
+from greenroom.cli import chat, check, eval_, generate, import_, init, run
 from greenroom.engine.model_files import ModelError
 from greenroom.errors import UserError
 
@@ -16,6 +16,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 for command in (init.init, run.run, chat.chat, generate.generate, check.check):
     app.command()(command)
 app.command("import")(import_.import_)
+app.command("eval")(eval_.eval_)
 
 
 @app.callback(invoke_without_command=True)

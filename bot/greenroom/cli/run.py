@@ -23,6 +23,6 @@ def run(context: typer.Context) -> None:
         async with open_app(config) as app:
             from greenroom.discord.bot import Bot
 
-            await together(app.worker.ready(), Bot(app).serve(token))
+            await together(app.ready(), Bot(app).serve(token))
 
     until_stopped(serve())

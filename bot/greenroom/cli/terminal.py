@@ -28,7 +28,7 @@ class Terminal:
     async def start_as(self, persona: str) -> None:
         """Naming the channel's present persona is no switch, so its preset stays."""
         current = await self._chat.casting.current(self._channel)
-        if self._chat.casting.role(persona).id != current.id:
+        if self._chat.catalog.role(persona).id != current.id:
             await self._chat.use_persona(self._channel, persona)
 
     async def run(self) -> None:
@@ -96,7 +96,7 @@ class Terminal:
                     case Reply(role, turn) if streams:
                         self._stream(f"{one_line(role.persona.name)}: {turn.text}\n")
                     case Reply(role, turn, completion) if completion:
-                        details = {"text": turn.text, "persona": role.id, **completion.details(self._chat.vocabulary)}
+                        details = {"text": turn.text, "persona": role.id, **completion.details(role.layout.vocabulary)}
                         print(json.dumps(details) if self._json else one_line(turn.text), flush=True)
                     case Notice(text, failed=False):
                         _tell(text)

@@ -22,7 +22,8 @@ def _who(value: object) -> object:
     return value.lower()
 
 
-Ids = OneOrMore[Annotated[int, BeforeValidator(_discord_id)]]
+DiscordId = Annotated[int, BeforeValidator(_discord_id)]
+Ids = OneOrMore[DiscordId]
 Who = Annotated[Literal["everyone", "moderators"] | tuple[int, ...], BeforeValidator(_who)]
 
 

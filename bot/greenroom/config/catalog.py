@@ -11,44 +11,15 @@ from greenroom.config.decoding import Decoding, Preset
 from greenroom.config.document import Document, Key, explain
 from greenroom.config.files import read_text
 from greenroom.config.persona import Persona, find_picture
-from greenroom.config.settings import NEED_RESTART, Config, Settings
-from greenroom.engine.vocabulary import Vocabulary
+from greenroom.config.role import Role
+from greenroom.config.settings import NEED_RESTART, Config, ModelSettings, Settings
+from greenroom.engine.model_files import ModelError
 from greenroom.errors import UserError, suggest
-from greenroom.prompt.transcript import Transcript
-from greenroom.prompt.window import Frame, frame
+from greenroom.prompt.choosing import load_layout
+from greenroom.prompt.layout import Layout
 
 SUFFIXES = (".yaml", ".yml")
 FAVOURITE = "brine"
-
-
-@dataclass(frozen=True)
-class Role:
-    """A persona, ready to speak: its preset and its own `decoding` are merged."""
-
-    id: str
-    persona: Persona
-    preset: str
-    decoding: Decoding
-    picture: Path | None  # its avatar, if that is a file
-
-    def frame(self, transcript: Transcript) -> Frame:
-        name, description, examples = self.persona.name, self.persona.description, self.persona.examples
-        return frame(transcript, name, description, examples, self.decoding.max_new_tokens, bool(self.persona.lore))
-
-    def overflows(self, transcript: Transcript) -> list[str]:
-        """Warnings about what the window cannot hold."""
-        frame, found = self.frame(transcript), []
-        if frame.was_cut:
-            found.append(
-                "the description leaves too little room for a conversation, so it is cut at the last sentence end "
-                f"within {len(frame.opening)} tokens. Shorten it, move parts to `lore`, or lower max_new_tokens."
-            )
-        if len(frame.examples) < sum(map(len, transcript.examples(self.persona.examples))):
-            found.append(f"only the first {len(frame.examples)} tokens of the examples fit. Shorten them.")
-        room = frame.notes_room
-        if long := sum(len(transcript.note(entry.text, 2 * room)) > room for entry in self.persona.lore):
-            found.append(f"{long} lore entries are over the {room} tokens that all lore shares, and will be cut.")
-        return [f"{self.id}: {text}" for text in found]
 
 
 @dataclass
@@ -63,19 +34,36 @@ def all_presets(settings: Settings) -> dict[str, Preset]:
 
 
 class Catalog:
-    def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
+    def __init__(self, config: Config, model: ModelSettings | None = None) -> None:
         """Raises UserError if any file is broken, since there is no good version yet to fall back on."""
         self.config = self._started_with = config
         self.folder = config.personas
         self.presets: dict[str, Preset] = {}
         self.roles: dict[str, Role] = {}
         self.default = ""
-        self._vocabulary = vocabulary
+        self.model = model or config.model
+        self.layout = load_layout(self.model.name, self.model.window, self.model.format)
         self._parsed: dict[Path, tuple[str, Document]] = {}
         report = self.reload()
         if report.errors:
             raise UserError("\n".join(report.errors))
         self.warnings = report.warnings
+
+    def role(self, name: str) -> Role:
+        """By id or, since people type what they see, by name."""
+        roles = self.roles
+        wanted = name.strip().casefold()
+        alike = (role for role in roles.values() if wanted in (role.id.casefold(), role.persona.name.casefold()))
+        if role := roles.get(name) or next(alike, None):
+            return role
+        raise UserError(f"There is no persona '{name[:100]}'. {suggest(name[:100], roles)}")
+
+    def preset_id(self, name: str) -> str:
+        presets = self.presets
+        alike = (id for id in presets if id.casefold() == name.strip().casefold())
+        if found := name if name in presets else next(alike, None):
+            return found
+        raise UserError(f"There is no preset '{name[:100]}'. {suggest(name[:100], presets)}")
 
     def reload(self) -> Report:
         report = Report()
@@ -94,7 +82,7 @@ class Catalog:
         presets = all_presets(config.settings)
         self.presets = self.presets or presets  # at start-up, lets the personas be checked even if a preset is wrong
         for name, preset in config.settings.presets.items():
-            self._check(preset, config.document, ("presets", name))
+            _check(preset, self.layout, config.document, ("presets", name))
             report.warnings += _idle_keys(preset, config.document, ("presets", name))
         for key in NEED_RESTART:
             if attrgetter(key)(config.settings) != attrgetter(key)(self._started_with.settings):
@@ -147,7 +135,13 @@ class Catalog:
         if persona.preset not in self.presets:
             problem = f"there is no preset '{persona.preset}'. {suggest(persona.preset, self.presets)}"
             raise UserError(document.at(("preset",), problem))
-        self._check(persona.decoding, document, ("decoding",))
+        model = self.config.model_name(persona.model) if persona.model else self.model.name
+        model = "" if model == self.model.name else model
+        try:
+            layout = load_layout(model, self.model.window) if model else self.layout
+        except ModelError as error:
+            raise UserError(document.at(("model",), str(error).removeprefix("model.name: "))) from None
+        _check(persona.decoding, layout, document, ("decoding",))
         try:
             decoding = persona.decoding.over(self.presets[persona.preset])
         except ValidationError as error:
@@ -158,17 +152,18 @@ class Catalog:
             picture = find_picture(persona.avatar, path.parent)
         except UserError as error:
             raise UserError(document.at(("avatar",), str(error))) from None
-        return Role(name, persona, persona.preset, decoding, picture)
+        return Role(name, persona, persona.preset, decoding, picture, layout, model)
 
-    def _check(self, decoding: Decoding, document: Document, key: Key) -> None:
-        """The limits that depend on the model."""
-        window, size = self._vocabulary.window, self._vocabulary.size
-        if decoding.max_new_tokens > window // 2:
-            problem = f"this leaves too little of the {window}-token window for the chat. Use {window // 2} or less."
-            raise UserError(document.at((*key, "max_new_tokens"), problem))
-        if any(token >= size for token in decoding.eos_token_id or ()):
-            problem = f"this model's token ids end at {size - 1}. Leave the key out to use the model's own."
-            raise UserError(document.at((*key, "eos_token_id"), problem))
+
+def _check(decoding: Decoding, layout: Layout, document: Document, key: Key) -> None:
+    """The limits that depend on the model."""
+    window, size = layout.vocabulary.window, layout.vocabulary.size
+    if decoding.max_new_tokens > window // 2:
+        problem = f"this leaves too little of the {window}-token window for the chat. Use {window // 2} or less."
+        raise UserError(document.at((*key, "max_new_tokens"), problem))
+    if any(token >= size for token in decoding.eos_token_id or ()):
+        problem = f"this model's token ids end at {size - 1}. Leave the key out to use the model's own."
+        raise UserError(document.at((*key, "eos_token_id"), problem))
 
 
 def _idle_keys(decoding: Decoding, document: Document, key: Key) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints, ValidationError, field_validator, model_validator
+from pydantic import Field, StringConstraints, ValidationError, ValidationInfo, field_validator, model_validator
 
 from greenroom.config.base import OneOrMore, Section, Text
 from greenroom.engine.request import MAX_ROWS, Strategy
@@ -32,16 +32,17 @@ class Decoding(Section):
     stop_strings: OneOrMore[Annotated[str, StringConstraints(min_length=1, max_length=100)]] = ()
     word_bias: dict[Word, Annotated[float, Field(ge=-1000, le=1000)]] = Field(default_factory=dict)
     banned_words: OneOrMore[Word] = ()
-    best_of: int = Field(1, ge=1, le=MAX_ROWS)
+    best_of: Annotated[int, Field(ge=1, le=MAX_ROWS)] | Literal["auto"] = 1
     max_length: int | None = Field(None, ge=2)
 
-    @field_validator("early_stopping", mode="wrap")
+    @field_validator("early_stopping", "best_of", mode="wrap")
     @classmethod
-    def _one_complaint(cls, value: object, validate: Callable[[object], object]) -> object:
+    def _one_complaint(cls, value: object, validate: Callable[[object], object], info: ValidationInfo) -> object:
         try:
             return validate(value)
         except ValidationError:
-            raise ValueError("should be true, false or never.") from None
+            choices = f"auto, or from 1 to {MAX_ROWS}" if info.field_name == "best_of" else "true, false or never"
+            raise ValueError(f"should be {choices}.") from None
 
     @field_validator("max_length")
     @classmethod
@@ -52,7 +53,7 @@ class Decoding(Section):
 
     @model_validator(mode="after")
     def _one_kind_of_search(self) -> "Decoding":
-        if self.best_of > 1 and self.num_beams > 1:
+        if self.candidates > 1 and self.num_beams > 1:
             raise ValueError("best_of and num_beams are two ways to search. Set one of them to 1.")
         return self
 
@@ -63,6 +64,11 @@ class Decoding(Section):
         return {key: getattr(self, key) for key in Decoding.model_fields if key in self.model_fields_set}
 
     @property
+    def candidates(self) -> int:
+        """`auto` is for the chat service to raise."""
+        return 1 if self.best_of == "auto" else self.best_of
+
+    @property
     def sampling_keys(self) -> list[str]:
         return [key for key in SAMPLING_KEYS if key in self.model_fields_set and (key != "top_k" or self.top_k)]
 
@@ -70,7 +76,7 @@ class Decoding(Section):
     def samples(self) -> bool:
         if self.do_sample is False or self.temperature == 0:
             return False
-        return bool(self.do_sample or self.sampling_keys or self.best_of > 1)
+        return bool(self.do_sample or self.sampling_keys or self.candidates > 1)
 
     @property
     def idle_keys(self) -> list[str]:
@@ -82,7 +88,7 @@ class Decoding(Section):
         keys.pop("max_length", None)
         keys.pop("banned_words", None)
         keys["word_bias"] = tuple((self.word_bias | dict.fromkeys(self.banned_words, float("-inf"))).items())
-        keys.update(do_sample=self.samples, best_of=self.best_of if self.samples else 1)
+        keys.update(do_sample=self.samples, best_of=self.candidates if self.samples else 1)
         return Strategy(**keys)
 
 

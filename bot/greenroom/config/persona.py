@@ -37,7 +37,8 @@ class Persona(Section):
     examples: str = ""
     lore: tuple[LoreEntry, ...] = ()
     lore_depth: int = Field(3, ge=1, le=100)
-    multiline: bool = False
+    multiline: bool | None = None
+    model: Text | None = None
     preset: Id = DEFAULT_PRESET
     decoding: Decoding = Decoding()
 

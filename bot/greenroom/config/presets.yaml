@@ -5,16 +5,19 @@ presets:
     top_k: 40
     top_p: 0.9
     repetition_penalty: 1.1
+    best_of: auto
   steady:
     description: Top-k sampling, kept cool. For personas that should stay on the subject.
     temperature: 0.55
     top_k: 20
     repetition_penalty: 1.15
+    best_of: auto
   lively:
     description: Top-p sampling, warmer. For banter and stories.
     temperature: 0.85
     top_p: 0.9
     no_repeat_ngram_size: 3
+    best_of: auto
   wild:
     description: Min-p sampling, hot. For surprises that are still sentences.
     temperature: 1.3
@@ -24,10 +27,17 @@ presets:
     temperature: 0.8
     typical_p: 0.8
   picky:
-    description: Samples four replies and takes the likeliest. For fewer non sequiturs.
-    temperature: 0.7
+    description: Samples sixteen replies and takes the best. For fewer non sequiturs, at twice the time.
+    temperature: 0.8
     top_p: 0.9
-    best_of: 4
+    no_repeat_ngram_size: 3
+    best_of: 16
+  quick:
+    description: One sample, streamed as it is written. For a slow or busy machine.
+    temperature: 0.7
+    top_k: 40
+    top_p: 0.9
+    repetition_penalty: 1.1
   greedy:
     description: Always the likeliest token. For tests and repeatable answers; it tends to loop.
   beams:

@@ -14,6 +14,8 @@ from greenroom.config.base import Id, Section, Text
 from greenroom.config.decoding import Preset
 from greenroom.config.document import Document
 from greenroom.config.files import read_text
+from greenroom.config.filtering import FilterSettings
+from greenroom.prompt.choosing import Format
 
 SQLITE = "sqlite:///"
 NEED_RESTART = ("model", "database", "personas", "discord.message_content")
@@ -23,9 +25,12 @@ class ModelSettings(Section):
     name: Text = "openai-community/gpt2"
     device: str = "auto"
     precision: Literal["auto", "float32", "float16", "bfloat16", "int8"] = "auto"
+    format: Format = "auto"
     window: int | None = Field(None, ge=256)
     cache_mb: int | None = Field(None, ge=1)
     threads: int | None = Field(None, ge=1, le=256)
+    max_loaded: int = Field(2, ge=2)
+    ranker: Text = "Xenova/all-MiniLM-L6-v2"
     max_queue: int = Field(64, ge=1)
     hang_seconds: float = Field(120, gt=0)
 
@@ -42,11 +47,13 @@ class ChatSettings(Section):
     bot_turns: int = Field(5, ge=1)
     burst_seconds: float = Field(1.0, ge=0, le=30)
     keep_days: float | None = Field(None, gt=0)
+    recall: bool = True
 
 
 class Settings(Section):
     discord: DiscordSettings = DiscordSettings()
     chat: ChatSettings = ChatSettings()
+    filter: FilterSettings = FilterSettings()
     model: ModelSettings = ModelSettings()
     database: str = f"{SQLITE}data/greenroom.db"
     personas: Text = "personas"
@@ -84,10 +91,13 @@ class Config:
 
     @property
     def model(self) -> ModelSettings:
-        folder = self._resolve(self.settings.model.name)
-        if folder.is_dir():
-            return self.settings.model.model_copy(update={"name": str(folder.absolute())})
-        return self.settings.model
+        model = self.settings.model
+        return model.model_copy(update={"name": self.model_name(model.name), "ranker": self.model_name(model.ranker)})
+
+    def model_name(self, name: str) -> str:
+        """A folder's whole path, or else a Hugging Face id as it is."""
+        folder = self._resolve(name)
+        return str(folder.absolute()) if folder.is_dir() else name
 
     @property
     def database(self) -> Path:

@@ -57,8 +57,10 @@ class Delivery:
             await room.channel.send(text, **as_reply(room, about), **brief)
 
     async def _deliver(self, ask: Ask) -> None:
+        showing = None
         try:
             try:
+                showing = await self._chat.store.turns.get(ask.owed.turn) if ask.owed.turn else None
                 poster = await self._prepare(ask)
             except BaseException:
                 self._chat.asks.remove(ask)
@@ -71,7 +73,7 @@ class Delivery:
             log.warning("Cannot answer in channel %s: %s", ask.owed.place.id, error)
             if getattr(error, "status", 500) in (400, 403, 404):  # any other may pass, so the reply stays owed
                 with suppress(StoreError):
-                    await self._replies.drop(ask.owed.id)
+                    await self._replies.give_up(ask.owed, showing)
 
     async def _prepare(self, ask: Ask) -> Poster:
         room = await Room.find(self._client, ask.owed.place)

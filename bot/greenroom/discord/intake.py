@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 CATCH_UP_SECONDS = 10  # past this the reply goes ahead on what is stored
 OVERTAKE_SECONDS = 60  # how far an edit can be ahead of its message
 UNREADABLE = Notice("I can only read messages that mention me by name. Or use /say.")
+CHECKED_TURNS = 342  # for edits and deletions made offline; more than GPT-2's window can hold
 
 
 class Intake:
@@ -112,7 +113,7 @@ class Intake:
             return
         if not (channel.listening or only_if_asked):
             await chat.store.channels.configure(room.place, listening=True)  # so that a restart looks here
-        stored = await chat.store.turns.recent_posts(room.place.id, chat.views.most_lines)
+        stored = await chat.store.turns.recent_posts(room.place.id, CHECKED_TURNS)
         try:
             async with asyncio.timeout(CATCH_UP_SECONDS):
                 found = await to_its_end(compare(room, stored, before))

@@ -8,7 +8,7 @@ import discord
 from discord.utils import escape_markdown
 
 from greenroom.chat.asks import Ask
-from greenroom.config.catalog import Role
+from greenroom.config.role import Role
 from greenroom.discord.reading import CONVERSATION
 from greenroom.discord.rooms import API_ERRORS, THREAD_ARCHIVED, UNKNOWN_MESSAGE, UNKNOWN_WEBHOOK, Room, is_ours
 from greenroom.discord.splitting import LIMIT, split

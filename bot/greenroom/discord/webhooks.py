@@ -9,7 +9,7 @@ from pathlib import Path
 
 import discord
 
-from greenroom.config.catalog import Role
+from greenroom.config.role import Role
 from greenroom.discord.rooms import API_ERRORS, TOO_MANY_WEBHOOKS, Room
 
 log = logging.getLogger(__name__)

@@ -63,6 +63,7 @@ def penalise(scores: Tensor, rows: Rows) -> None:
     bans: list[int] = []
     for at, (search, row) in enumerate(rows):
         base = at * scores.shape[1]
+        biases |= {base + token: bias for token, bias in search.strategy.hints if bias < 0 or token not in row.tokens}
         if search.words:
             biases |= {base + token: bias for token, bias in search.words.after(row.text).items()}
         if search.strategy.repetition_penalty != 1:

@@ -1,10 +1,11 @@
 """Finding a model's files: in a folder, in the Hugging Face cache, or by downloading them."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-SMALL_FILES = ["config.json", "generation_config.json", "tokenizer*.json", "vocab.json", "merges.txt"]
+SMALL_FILES = ["config.json", "generation_config.json", "tokenizer*.json", "vocab.json", "merges.txt", "*.jinja"]
 WEIGHT_FILES = ["model*.safetensors", "model.safetensors.index.json"]
 
 
@@ -20,27 +21,31 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 def locate(name: str, *, weights: bool) -> Path:
-    """A complete cached copy is used as it is, so the bot starts without a network."""
-    folder = Path(name) if Path(name).is_dir() else _from_hub(name, weights)
+    try:
+        folder = fetch(name, SMALL_FILES + WEIGHT_FILES * weights, lambda folder: not _missing(folder, weights))
+    except ModelError as error:
+        raise ModelError(f"model.name: {error}") from None
     if missing := _missing(folder, weights):
         raise ModelError(f"model.name: '{name}' has no {missing}. Choose a transformers model that has.")
     return folder
 
 
-def _from_hub(name: str, weights: bool) -> Path:
+def fetch(name: str, patterns: list[str], is_complete: Callable[[Path], bool]) -> Path:
+    """A complete cached copy is used as it is, so the bot starts without a network."""
+    if Path(name).is_dir():
+        return Path(name)
     from huggingface_hub import snapshot_download
 
-    patterns = SMALL_FILES + WEIGHT_FILES if weights else SMALL_FILES
     with suppress(OSError, ValueError):
         folder = Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
-        if not _missing(folder, weights):
+        if is_complete(folder):
             return folder
     try:
         return Path(snapshot_download(name, allow_patterns=patterns))
     except Exception as error:  # the hub's client raises its transport's errors as well as its own
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise ModelError(
-            f"model.name: '{name}' is not a folder and could not be downloaded ({cause}). "
+            f"'{name}' is not a folder and could not be downloaded ({cause}). "
             "Check its spelling, the network and the free disk space."
         ) from None
 

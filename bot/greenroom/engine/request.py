@@ -33,6 +33,7 @@ class Strategy:
     stop_strings: tuple[str, ...] = ()
     word_bias: tuple[tuple[str, float], ...] = ()  # minus infinity bans a word
     best_of: int = 1
+    hints: tuple[tuple[int, float], ...] = ()  # biases by token; one in favour lapses once the token is used
     reply_only: bool = False  # penalties and stop strings do not look at the prompt
     go_on: bool = False  # the first token may be neither an EOS nor hold a stop string
 
@@ -49,6 +50,7 @@ class Request:
     logprobs: bool = False
     server: str = ""  # these two only decide whose turn it is
     channel: str = ""
+    model: str = ""  # if it is not the bot's own
 
 
 @dataclass(frozen=True)

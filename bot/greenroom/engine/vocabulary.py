@@ -38,12 +38,19 @@ class Vocabulary:
         # What the tokenizer puts before any text: nothing for GPT-2, BOS for Llama.
         self.start: tuple[int, ...] = tuple(self._tokenizer.encode("").ids[:1])
 
-        self._added = {token: added.content for token, added in self._tokenizer.get_added_tokens_decoder().items()}
+        self.added = {token: added.content for token, added in self._tokenizer.get_added_tokens_decoder().items()}
         self._byte_level = self._tokenizer.token_to_id("Ġ") is not None and self._tokenizer.token_to_id("Ċ") is not None
         self._pieces: dict[int, bytes] = {}
+        self._holding: dict[bytes, list[int]] = {}
 
     def encode(self, text: str) -> tuple[int, ...]:
         return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def encode_markup(self, text: str) -> tuple[int, ...]:
+        """For a template's own text, in which special tokens count."""
+        special = {spelling: token for token, spelling in self.added.items()}
+        parts = re.split(f"({'|'.join(map(re.escape, sorted(special, key=len, reverse=True))) or '(?!)'})", text)
+        return tuple(token for part in parts for token in ((special[part],) if part in special else self.encode(part)))
 
     def decode(self, tokens: Iterable[int]) -> str:
         """Part of a character is left out, never shown as a replacement mark."""
@@ -59,11 +66,13 @@ class Vocabulary:
         return [self._spell(token) for token in range(self.size)]
 
     def holding(self, text: bytes) -> list[int]:
-        return [token for token, piece in enumerate(self.pieces) if text in piece]
+        if text not in self._holding:
+            self._holding[text] = [token for token, piece in enumerate(self.pieces) if text in piece]
+        return self._holding[text]
 
     def _spell(self, token: int) -> bytes:
-        if token in self._added:
-            return str(self._added[token]).encode()
+        if token in self.added:
+            return str(self.added[token]).encode()
         name: str = self._tokenizer.id_to_token(token) or ""
         if self._byte_level:
             return name.translate(_BYTE_OF).encode("latin-1", errors="ignore")

@@ -6,39 +6,40 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from greenroom import packaged
-from greenroom.config.catalog import Role, all_presets
+from greenroom.config.catalog import all_presets
 from greenroom.config.decoding import Decoding, Preset
 from greenroom.config.document import Document, describe, explain
 from greenroom.config.files import MAX_BYTES
 from greenroom.config.persona import Persona
+from greenroom.config.role import Role
 from greenroom.config.settings import Config
 from greenroom.errors import UserError
 from greenroom.importing.cards import NAME_KEYS, Card, as_persona, card_fields
 from greenroom.importing.saving import as_yaml, id_from, save_persona, save_preset
 from greenroom.importing.sources import open_source
+from greenroom.prompt.layout import Layout
 from greenroom.prompt.text import one_line
-from greenroom.prompt.transcript import Transcript
 
 Model = TypeVar("Model", bound=BaseModel)
 
 PRESET_KEYS = Decoding.model_fields.keys() - {"max_length"}
 
 
-def import_file(path: Path, config: Config, transcript: Transcript, id: str | None) -> list[str]:
+def import_file(path: Path, config: Config, layout: Layout, id: str | None) -> list[str]:
     source = open_source(path)
     fields = card_fields(source.fields)
     try:
         if not PRESET_KEYS.isdisjoint(fields):
-            return _import_preset(path, fields, config, id_from(id or path.stem), transcript.vocabulary.window)
+            return _import_preset(path, fields, config, id_from(id or path.stem), layout.vocabulary.window)
         if any(key in fields for key in NAME_KEYS):
-            return _import_card(path, fields, source.picture, config, transcript, id)
+            return _import_card(path, fields, source.picture, config, layout, id)
     except OSError as error:
         raise UserError(f"{error.filename}: cannot be written ({error.strerror}). Check the folder.") from None
     raise UserError(f"{path}: this has neither a character's name nor any decoding key that Greenroom knows.")
 
 
 def _import_card(
-    path: Path, fields: dict[str, Any], picture: bytes | None, config: Config, transcript: Transcript, id: str | None
+    path: Path, fields: dict[str, Any], picture: bytes | None, config: Config, layout: Layout, id: str | None
 ) -> list[str]:
     if config.personas is packaged.PERSONAS:
         raise UserError("There is no personas folder to import into. Run `greenroom init` first.")
@@ -53,8 +54,8 @@ def _import_card(
         raise UserError(f"{path}: as a persona it would be over the limit of {MAX_BYTES // 10**6} MB. Shorten it.")
     persona = _validated(path, Persona, Document(str(path), text).data)  # exactly as the bot will read it
     report = [f"Wrote {save_persona(config.personas, id, text, picture)}. Try it: greenroom chat --persona {id}"]
-    role = Role(id, persona, persona.preset, all_presets(config.settings)[persona.preset], None)
-    return report + _left_out(left_out) + role.overflows(transcript)
+    role = Role(id, persona, persona.preset, all_presets(config.settings)[persona.preset], None, layout)
+    return report + _left_out(left_out) + role.overflows()
 
 
 def _import_preset(path: Path, fields: dict[str, Any], config: Config, id: str, window: int) -> list[str]:

@@ -7,11 +7,10 @@ reply. History is therefore trimmed in steps, and between two steps each prompt 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import NamedTuple
 
-from greenroom.prompt.text import one_line
-from greenroom.prompt.transcript import Line, Tokens, Transcript
+from greenroom.prompt.layout import Layout, Line, Tokens
 
 SHORTEST_LINE = 3  # tokens: a name, a colon and a line break
 
@@ -23,11 +22,15 @@ class Frame:
     persona: str
     opening: Tokens
     was_cut: bool
-    examples: Tokens
+    examples: tuple[Tokens, ...]
     cue: Tokens
     room: int  # for examples and history together
     notes_room: int
     reply_room: int
+
+    @property
+    def example_tokens(self) -> int:
+        return sum(map(len, self.examples))
 
 
 class Budget(NamedTuple):
@@ -47,65 +50,69 @@ class Prompt:
 
 @lru_cache(maxsize=256)
 def frame(
-    transcript: Transcript, persona: str, description: str, examples: str, reply_room: int, has_lore: bool = False
+    layout: Layout, persona: str, description: str, examples: str, reply_room: int, has_lore: bool = False
 ) -> Frame:
     """History is promised a third of the window. The persona may take whatever else the reply leaves."""
-    window = transcript.vocabulary.window
-    cue = transcript.cue(persona)
+    window = layout.vocabulary.window
+    cue = layout.cue(persona)
     notes_room = window // (8 if has_lore else 16)
     free = window - reply_room - notes_room - len(cue)
-    opening, was_cut = transcript.opening(persona, description, max(free - window // 3, free // 4))
+    opening, was_cut = layout.opening(persona, description, max(free - window // 3, free // 4))
     room = free - len(opening)
-    lines = transcript.examples(examples)
+    lines = layout.examples(examples, persona)
     fitting = (line for line, used in zip(lines, accumulate(map(len, lines)), strict=True) if used <= room // 2)
-    return Frame(persona, opening, was_cut, tuple(chain(*fitting)), cue, room, notes_room, reply_room)
+    return Frame(persona, opening, was_cut, tuple(fitting), cue, room, notes_room, reply_room)
 
 
-def build(
-    transcript: Transcript, frame: Frame, history: Sequence[Line], start: int = 0, notes: Sequence[str] = ()
-) -> Prompt:
+def build(layout: Layout, frame: Frame, history: Sequence[Line], start: int = 0, notes: Sequence[str] = ()) -> Prompt:
     """`history` holds the turns from `start` on, and ends with the message to answer."""
-    (opening, examples, *lines), start = _fit(transcript, frame, history, start, coming=0)
-    asides = _notes(transcript, notes, frame.notes_room)
-    sizes = (sum(map(len, part)) for part in ([opening, frame.cue], [examples], lines, asides))
-    tokens = tuple(chain(opening, examples, *lines[:-1], *asides, lines[-1], frame.cue))
+    examples, lines, start = _fit(layout, frame, history, start, coming=0)
+    asides = _notes(layout, notes, frame.notes_room)
+    sizes = (sum(map(len, part)) for part in ([frame.opening, frame.cue], examples, lines, asides))
+    tokens = layout.join([frame.opening, *examples, *lines[:-1], *asides, lines[-1], frame.cue])
     return Prompt(tokens, start, Budget._make((*sizes, frame.reply_room)))
 
 
-def continuing(transcript: Transcript, frame: Frame, begun: str) -> Frame:
+def next_start(layout: Layout, frame: Frame, history: Sequence[Line], start: int) -> int:
+    return _fit(layout, frame, history, start, coming=0)[2]
+
+
+def continuing(layout: Layout, frame: Frame, begun: str) -> Frame:
     """The frame for a reply that has already begun. Of a very long one, the model sees the end."""
     if not begun:
         return frame
-    tokens = transcript.vocabulary.encode(f" {one_line(begun)}")[-(frame.room // 2) :]
+    tokens = layout.begun(begun)[-(frame.room // 2) :]
     return replace(frame, cue=frame.cue + tokens, room=frame.room - len(tokens))
 
 
-def foresee(transcript: Transcript, frame: Frame, history: Sequence[Line], start: int) -> list[Prompt]:
+def foresee(layout: Layout, frame: Frame, history: Sequence[Line], start: int) -> list[Prompt]:
     """How the next prompt will begin: as things stand and, when a step is near, after it."""
     near = frame.room // 6
-    free = frame.room - sum(map(len, _fit(transcript, frame, history, start, coming=0)[0][1:]))
+    examples, lines, _ = _fit(layout, frame, history, start, coming=0)
+    free = frame.room - sum(map(len, [*examples, *lines]))
     # Dropping the examples is a small step, so two steps can be near.
-    fits = (_fit(transcript, frame, history, start, coming) for coming in (0, min(free + 1, near), near))
-    return list(dict.fromkeys(Prompt(tuple(chain(*kept)), start) for kept, start in fits))
+    fits = (_fit(layout, frame, history, start, coming) for coming in (0, min(free + 1, near), near))
+    prompts = (Prompt(layout.join([frame.opening, *examples, *lines]), start) for examples, lines, start in fits)
+    return list(dict.fromkeys(prompts))
 
 
 def _fit(
-    transcript: Transcript, frame: Frame, history: Sequence[Line], start: int, coming: int
-) -> tuple[list[Tokens], int]:
-    """The opening, the examples and the lines that fit beside `coming` more tokens; and the new start.
+    layout: Layout, frame: Frame, history: Sequence[Line], start: int, coming: int
+) -> tuple[Sequence[Tokens], list[Tokens], int]:
+    """The examples and the lines that fit beside `coming` more tokens; and the new start.
 
     Where a step lands depends only on the oldest lines, so it is known before the message that causes it.
     """
-    limit = min(transcript.vocabulary.window // 3, frame.room)
-    lines = [transcript.turn(line, frame.persona, limit) for line in history]
+    limit = min(layout.vocabulary.window // 3, frame.room)
+    lines = [layout.turn(line, frame.persona, limit) for line in history]
     used, first = sum(map(len, lines)) + coming, 0
-    examples = frame.examples if not start and used + len(frame.examples) <= frame.room else ()
+    examples = frame.examples if not start and used + frame.example_tokens <= frame.room else ()
     while used > frame.room and first < len(lines) - 1:
         goal = used - frame.room // 3
         while used > goal and first < len(lines) - 1:
             used -= len(lines[first])
             first += 1
-    return [frame.opening, examples, *lines[first:]], min(line.id for line in history[first:]) if first else start
+    return examples, lines[first:], min(line.id for line in history[first:]) if first else start
 
 
 def most_lines(window: int) -> int:
@@ -113,10 +120,10 @@ def most_lines(window: int) -> int:
     return window // SHORTEST_LINE + 1
 
 
-def _notes(transcript: Transcript, notes: Sequence[str], room: int) -> list[Tokens]:
+def _notes(layout: Layout, notes: Sequence[str], room: int) -> list[Tokens]:
     kept = []
     for note in notes:
         if room >= 8:
-            kept.append(transcript.note(note, room))
+            kept.append(layout.note(note, room))
             room -= len(kept[-1])
     return kept

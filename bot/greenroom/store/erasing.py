@@ -18,10 +18,11 @@ from greenroom.store.models import (
     TurnRow,
     WindowRow,
 )
-from greenroom.store.queue import Queries, StoreError, writes
+from greenroom.store.queue import Queries, StoreError, reads, writes
 from greenroom.store.records import Place
 
 DAY = 24 * 3600
+SMALL_INDEX = 500  # pages; rewriting so many takes a few milliseconds
 
 
 class Erasing(Queries):
@@ -34,7 +35,7 @@ class Erasing(Queries):
         older = (TurnRow.id == turn, TurnRow.persona.is_(None), func.coalesce(TurnRow.edited_at, 0) < at)
         if not text:
             return self._erase(*older)
-        return self.db.execute(update(TurnRow).where(*older).values(text=text, edited_at=at)).rowcount
+        return self._noted(self.db.execute(update(TurnRow).where(*older).values(text=text, edited_at=at)).rowcount)
 
     @writes
     def delete_posts(self, posts: Sequence[str]) -> int:
@@ -86,20 +87,29 @@ class Erasing(Queries):
         self.db.execute(delete(ReplyRow).where(ReplyRow.turn.is_(None), ReplyRow.asked_at < now - DAY))
         return self._erase(TurnRow.created_at < now - keep_days * DAY) if keep_days else 0
 
+    @reads
+    def rebuild_is_due(self) -> bool:
+        return bool(self.db.exec_driver_sql("PRAGMA user_version").scalar())
+
     async def scrub(self, *, rebuild: bool) -> None:
         """secure_delete zeroes what is deleted, but old pages live on in the WAL until that is truncated.
 
         Rebalancing can also leave a stale copy of a row in a page's free space, which only a rebuild removes.
+        The search index keeps erased words until it is rewritten, so a large one waits for the rebuild too.
         """
 
         def work() -> None:
-            raw = self.db.connection.driver_connection  # neither statement can run inside a transaction
+            raw = self.db.connection.driver_connection  # these cannot run inside a transaction
             assert raw
             try:
+                if rebuild or not raw.execute(f"SELECT 1 FROM turn_words_data LIMIT 1 OFFSET {SMALL_INDEX}").fetchone():
+                    raw.execute("INSERT INTO turn_words (turn_words) VALUES ('optimize')")
                 if rebuild:
                     raw.execute("VACUUM")
                 if raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                     raise sqlite3.OperationalError("another program is reading it")
+                if rebuild:
+                    raw.execute("PRAGMA user_version = 0")
             except sqlite3.Error as error:
                 raise StoreError(f"{self.queue.path}: erased text cannot be wiped from disk yet: {error}.") from None
 
@@ -108,7 +118,13 @@ class Erasing(Queries):
     def _erase(self, *which: ColumnElement[bool]) -> int:
         doomed = select(TurnRow.id).where(*which)
         self.db.execute(delete(ReplyRow).where(ReplyRow.trigger.in_(doomed), ReplyRow.turn.is_(None)))
-        return self.db.execute(delete(TurnRow).where(*which)).rowcount
+        return self._noted(self.db.execute(delete(TurnRow).where(*which)).rowcount)
+
+    def _noted(self, erased: int) -> int:
+        """The file's own header says that a rebuild is due, so a restart does not forget it."""
+        if erased:
+            self.db.exec_driver_sql("PRAGMA user_version = 1")
+        return erased
 
     def _delete_channels(self, which: ColumnElement[bool]) -> int:
         erased = self._erase(TurnRow.channel.in_(select(ChannelRow.id).where(which)))

@@ -10,6 +10,11 @@ class Base(DeclarativeBase):
     type_annotation_map: ClassVar = {float: Float}
 
 
+def is_ours(name: str | None, *_: object) -> bool:
+    """Tells Alembic to leave out the search index, whose tables SQLite makes for itself."""
+    return not (name or "").startswith("turn_words")
+
+
 class ChannelRow(Base):
     __tablename__ = "channels"
 

@@ -66,8 +66,16 @@ class Replies(Queries):
     @writes
     def drop(self, reply: int) -> None:
         """Nobody saw it, so the persona should not remember it either."""
-        self.db.execute(delete(TurnRow).where(TurnRow.id == ONE_REPLY.scalar_subquery()), {"reply": reply})
-        self.db.execute(delete(ReplyRow).where(ReplyRow.id == reply))
+        self._drop(reply)
+
+    @writes
+    def give_up(self, owed: Owed, showing: Turn | None) -> None:
+        """It cannot be posted. If it was to replace a text that is still `showing`, that text stands."""
+        if showing and self._posts(showing.id):
+            self.db.execute(update(TurnRow).where(TurnRow.id == showing.id).values(text=showing.text))
+            self.db.execute(UPDATE, {"reply": owed.id, "pending": False, "details": owed.details})
+        else:
+            self._drop(owed.id)
 
     @writes
     def reopen(self, reply: int) -> None:
@@ -93,6 +101,10 @@ class Replies(Queries):
     @reads
     def posts(self, turn: int) -> list[Post]:
         return self._posts(turn)
+
+    def _drop(self, reply: int) -> None:
+        self.db.execute(delete(TurnRow).where(TurnRow.id == ONE_REPLY.scalar_subquery()), {"reply": reply})
+        self.db.execute(delete(ReplyRow).where(ReplyRow.id == reply))
 
     def _posts(self, turn: int | None) -> list[Post]:
         return sorted(map(Post._make, self.db.execute(POSTS, {"turn": turn})), key=lambda post: post.id.zfill(20))

@@ -1,4 +1,4 @@
-"""The store, and its four groups of queries."""
+"""The store, and its groups of queries."""
 
 from pathlib import Path
 from typing import Self
@@ -8,18 +8,18 @@ from greenroom.store.database import connect
 from greenroom.store.erasing import Erasing
 from greenroom.store.queue import Queue
 from greenroom.store.replies import Replies
+from greenroom.store.searching import Searching
 from greenroom.store.turns import Turns
 
 
 class Store:
     def __init__(self, path: Path) -> None:
         self.queue = queue = Queue(path)
-        self.channels, self.turns, self.replies, self.erasing = (
-            Channels(queue),
-            Turns(queue),
-            Replies(queue),
-            Erasing(queue),
-        )
+        self.channels = Channels(queue)
+        self.turns = Turns(queue)
+        self.replies = Replies(queue)
+        self.searching = Searching(queue)
+        self.erasing = Erasing(queue)
 
     async def __aenter__(self) -> Self:
         self.queue.db = await self.queue.run(lambda: connect(self.queue.path))

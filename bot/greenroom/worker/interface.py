@@ -22,10 +22,13 @@ class Status(NamedTuple):
 
 
 class Worker(Protocol):
+    async def ready(self) -> None:
+        """Waits until the model is loaded, and raises UserError if it cannot be."""
+
     def status(self) -> Status: ...
 
     def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
         """Yields the tokens so far after each new one, and then Done. Closing the generator cancels the request."""
 
-    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]]) -> None:
+    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]], model: str = "") -> None:
         """Says how the channel's next prompt will probably begin."""

@@ -3,8 +3,7 @@
 import pickle
 import struct
 from dataclasses import dataclass
-
-from greenroom.engine.request import Request
+from typing import Any
 
 HEADER = struct.Struct("!I")
 
@@ -12,7 +11,25 @@ HEADER = struct.Struct("!I")
 @dataclass(frozen=True)
 class Submit:
     id: int
-    request: Request
+    request: Any  # a Request for a language model, and one of the next two for the reviewer
+
+
+@dataclass(frozen=True)
+class Similarity:
+    to: str
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Abuse:
+    text: str
+    story: bool
+
+
+@dataclass(frozen=True)
+class Scores:
+    id: int
+    values: list[float]
 
 
 @dataclass(frozen=True)

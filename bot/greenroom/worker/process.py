@@ -8,11 +8,11 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, cast
 
 import psutil
 from platformdirs import user_cache_path
@@ -20,7 +20,18 @@ from platformdirs import user_cache_path
 from greenroom.engine.model_files import ModelError, locate
 from greenroom.engine.request import Event, Token
 from greenroom.logs import start_logging
-from greenroom.worker.messages import HEADER, Cancel, CannotLoad, Command, Loading, ReadAhead, Ready, Submit, pack
+from greenroom.worker.messages import (
+    HEADER,
+    Cancel,
+    CannotLoad,
+    Command,
+    Loading,
+    ReadAhead,
+    Ready,
+    Scores,
+    Submit,
+    pack,
+)
 
 if TYPE_CHECKING:
     from greenroom.engine.engine import Engine
@@ -31,7 +42,18 @@ Send = Callable[[object], None]
 SEND_EVERY = 0.04  # seconds
 
 
-def main(load: Callable[[Send], tuple["Engine", str]]) -> None:
+class Server(Protocol):
+    @property
+    def busy(self) -> bool: ...
+
+    def submit(self, id: int, request: Any) -> None: ...
+
+    def cancel(self, id: int) -> None: ...
+
+    def step(self) -> Sequence[Event | Scores]: ...
+
+
+def main(load: Callable[[Send], tuple[Server, str]]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the bot, which then stops us
     incoming, outgoing = _take_pipes()
     inbox: SimpleQueue[Command] = SimpleQueue()
@@ -56,9 +78,9 @@ def main(load: Callable[[Send], tuple["Engine", str]]) -> None:
     _serve(engine, inbox, send)
 
 
-def _serve(engine: "Engine", inbox: SimpleQueue[Command], send: Send) -> None:
+def _serve(engine: Server, inbox: SimpleQueue[Command], send: Send) -> None:
     """An error in a step, such as running out of memory, ends the process: a fresh one is the surest recovery."""
-    events: list[Event] = []
+    events: list[Event | Scores] = []
     last_sent = 0.0
     while True:
         while not (engine.busy and inbox.empty()):
@@ -69,7 +91,7 @@ def _serve(engine: "Engine", inbox: SimpleQueue[Command], send: Send) -> None:
                 case Cancel(id):
                     engine.cancel(id)
                 case ReadAhead(channel, prompts):
-                    engine.read_ahead(channel, prompts)
+                    cast("Engine", engine).read_ahead(channel, prompts)
         events += engine.step()
         ended = any(not isinstance(event, Token) for event in events)
         if ended or time.monotonic() - last_sent > SEND_EVERY:

@@ -41,6 +41,7 @@ class Operating(Cog):
             f"**{plain(found.persona)}**, with the preset {plain(details.preset)} and the seed {details.seed}",
             "Tokens: " + ", ".join(f"{part} {count}" for part, count in details.budget.items()),
             f"Dropped: {', '.join(found.dropped) or 'nothing'}",
+            f"Rejected: {', '.join(f'{n} ({plain(why)})' for why, n in details.rejected.items()) or 'nothing'}",
             TIMINGS.format(**details.run) if details.run else "It was stopped before its end.",
         ]
         if found.prompt is None:

@@ -42,8 +42,9 @@ class Personas(Cog):
     @app_commands.describe(name="The persona; this channel's if left out")
     @app_commands.autocomplete(name=Cog.persona_choices)
     async def persona_show(self, interaction: Interaction, name: str | None = None) -> None:
-        casting = self.chat.casting
-        role = casting.role(name) if name else await casting.current(Room(interaction.channel).place)
+        role = (
+            self.chat.catalog.role(name) if name else await self.chat.casting.current(Room(interaction.channel).place)
+        )
         heading = f"**{plain(role.persona.name)}** ({plain(role.id)}), with the preset {plain(role.preset)}"
         await respond(interaction, f"{heading}\n{plain(role.persona.description)}")
 
@@ -70,7 +71,7 @@ class Personas(Cog):
     @app_commands.autocomplete(name=_presets)
     async def preset_show(self, interaction: Interaction, name: str | None = None) -> None:
         role = await self.chat.casting.current(Room(interaction.channel).place)
-        preset = self.chat.casting.preset_id(name) if name else role.preset
+        preset = self.chat.catalog.preset_id(name) if name else role.preset
         decoding: Decoding = self.chat.catalog.presets[preset] if name else role.decoding
         settings = "\n".join(plain(f"{key}: {value!r}") for key, value in decoding.given().items())
         await respond(interaction, f"**{plain(preset)}**\n{settings or 'No settings, which means greedy search.'}")

@@ -41,7 +41,7 @@ class Talking(Cog):
     ) -> None:
         room, user, casting = Room(interaction.channel), interaction.user, self.chat.casting
         channel = await self.chat.store.channels.get(room.place)
-        role = casting.role(persona) if persona else casting.cast(channel)
+        role = self.chat.catalog.role(persona) if persona else casting.cast(channel)
         if channel.mode == "off":
             raise UserError(IS_OFF)
         if not room.may_send:

@@ -1,0 +1,1 @@
+"""`greenroom eval`: scripted conversations, and what is counted in their replies."""

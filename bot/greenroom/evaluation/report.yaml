@@ -1,0 +1,148 @@
+# Model-written. Never tune on these: they are for the published figures.
+probes:
+  - {persona: brine, ask: "what's your parrot called?", expect: Biscuit}
+  - {persona: brine, ask: "Does that bird of yours have a name?", expect: Biscuit}
+  - {persona: brine, ask: what happened to your leg, expect: shark}
+  - {persona: brine, ask: "How did you lose your leg?", expect: shark}
+  - {persona: brine, ask: "What do you like to drink?", expect: rum}
+  - {persona: brine, ask: "I'm off to the bar, what can I get you?", expect: rum}
+  - {persona: brine, ask: ok where did you hide the loot, expect: Skull}
+  - {persona: brine, ask: "Where is your treasure buried?", expect: Skull}
+  - {persona: marigold, ask: "Where is your cottage?", expect: Devon}
+  - {persona: marigold, ask: "which county do you live in, gran?", expect: Devon}
+  - {persona: marigold, ask: "what do you grow?", expect: rose}
+  - {persona: marigold, ask: "Which flowers are in your garden?", expect: rose}
+  - {persona: marigold, ask: what are you making with all that wool, expect: [scarf, scarves]}
+  - {persona: marigold, ask: "What do you knit?", expect: [scarf, scarves]}
+  - {persona: marigold, ask: "which game do you like to play?", expect: bingo}
+  - {persona: marigold, ask: "What do you do on Sundays?", expect: bingo}
+  - {persona: slate, ask: "where do you live, detective?", expect: Harbor}
+  - {persona: slate, ask: "Which city do you work in?", expect: Harbor}
+  - {persona: slate, ask: "What's your secretary called?", expect: Dolores}
+  - {persona: slate, ask: "Who answers the phone for you?", expect: Dolores}
+  - {persona: slate, ask: "Want something to drink? Name it.", expect: coffee}
+  - {persona: slate, ask: "What do you drink?", expect: coffee}
+  - {persona: slate, ask: "What did you use to be before this?", expect: [boxer, boxing]}
+  - {persona: slate, ask: "did you have another career once?", expect: [boxer, boxing]}
+  - {persona: unit7, ask: what planet is that outside the window, expect: Saturn}
+  - {persona: unit7, ask: "Which planet does the station orbit?", expect: Saturn}
+  - {persona: unit7, ask: "who built you?", expect: Okafor}
+  - {persona: unit7, ask: "Who is your creator?", expect: Okafor}
+  - {persona: unit7, ask: "What do you collect?", expect: spoon}
+  - {persona: unit7, ask: "I hear you have a collection. Of what?", expect: spoon}
+  - {persona: unit7, ask: "Fancy a board game? Which one are you good at?", expect: chess}
+  - {persona: unit7, ask: "Which game do you play?", expect: chess}
+  - {persona: vesper, ask: "What is your raven called?", expect: Omen}
+  - {persona: vesper, ask: whats the name of that black bird, expect: Omen}
+  - {persona: vesper, ask: "What do you live in?", expect: wagon}
+  - {persona: vesper, ask: "Do you have a house, or what?", expect: wagon}
+  - {persona: vesper, ask: who taught you all this, expect: aunt}
+  - {persona: vesper, ask: "Who did you learn your art from?", expect: aunt}
+  - {persona: vesper, ask: "Who do you travel with?", expect: carnival}
+  - {persona: vesper, ask: "Are you part of some travelling show?", expect: carnival}
+  - {persona: zip, ask: "Where did you grow up?", expect: Texas}
+  - {persona: zip, ask: which state are you from coach, expect: Texas}
+  - {persona: zip, ask: "Does your dog have a name?", expect: Tank}
+  - {persona: zip, ask: what is your bulldog called, expect: Tank}
+  - {persona: zip, ask: what's in that smoothie, expect: banana}
+  - {persona: zip, ask: "What kind of smoothies do you like?", expect: banana}
+  - {persona: zip, ask: "What music do you work out to?", expect: disco}
+  - {persona: zip, ask: "what's on your playlist?", expect: disco}
+
+  - {tell: My dog is called Waffles., ask: "What is my dog called?", expect: Waffles}
+  - {tell: we moved to Lisbon last spring, ask: "which city did we move to?", expect: Lisbon}
+  - {tell: Been a plumber for eleven years now., ask: "What do I do for a living?", expect: plumber}
+  - {tell: My favourite colour is orange., ask: what's my favourite colour, expect: orange}
+  - {tell: just got off the phone with my brother Mateo, ask: "What is my brother's name?", expect: Mateo}
+  - {tell: "I'm allergic to peanuts, so I have to be careful.", ask: "What am I allergic to?", expect: peanut}
+  - {tell: my trumpet lesson ran late again, ask: "What instrument do I have lessons for?", expect: trumpet}
+  - {tell: My birthday is in October., ask: "When is my birthday?", expect: October}
+  - {tell: I drive an old Volvo., ask: "What car do I drive?", expect: Volvo}
+  - {tell: I have a chemistry exam tomorrow and I'm not ready, ask: "what subject is my exam in?", expect: chemistry}
+  - {tell: We had lasagna for dinner last night., ask: "What did we have for dinner?", expect: lasagna}
+  - {tell: Our honeymoon was in Peru., ask: "Where did we go on our honeymoon?", expect: Peru}
+  - {tell: left my umbrella at the library AGAIN, ask: "Where did I leave my umbrella?", expect: library}
+  - {tell: "Our new neighbour introduced herself, she's Ingrid.", ask: "What's the neighbour's name?", expect: Ingrid}
+  - {tell: I broke my wrist skating., ask: "What did I break?", expect: wrist}
+  - {tell: I'm halfway through reading Dracula., ask: "Which book am I reading?", expect: Dracula}
+  - {tell: I play volleyball every Tuesday., ask: "What sport do I play?", expect: volleyball}
+  - {tell: The horse I ride is named Clover., ask: what's the name of the horse I ride, expect: Clover}
+  - {tell: "Clowns give me nightmares, always have.", ask: "What gives me nightmares?", expect: clown}
+  - {tell: I speak Portuguese at home., ask: "Which language do I speak at home?", expect: Portuguese}
+  - {tell: The password for the clubhouse is marmalade., ask: "What is the clubhouse password?", expect: marmalade}
+  - {tell: I planted tomatoes on the balcony., ask: "What did I plant?", expect: tomato}
+  - {tell: My character is a druid in our campaign., ask: "What class is my character?", expect: druid}
+  - {tell: Grandpa gave me his telescope., ask: "what did grandpa give me?", expect: telescope}
+  - {tell: I have to be up at five for the early shift., ask: "What time do I have to be up?", expect: [five, "5"]}
+  - {tell: "I collect stamps, mostly old ones.", ask: "What do I collect?", expect: stamp}
+  - {tell: I'm sharing a flat with a guy named Kwame, ask: "Who do I share a flat with?", expect: Kwame}
+  - {tell: My favourite ice cream is pistachio., ask: "Which ice cream do I like best?", expect: pistachio}
+  - {tell: "Rent goes up in February, great.", ask: "When does my rent go up?", expect: February}
+  - {tell: My wife teaches biology at the high school., ask: what does my wife teach, expect: biology}
+  - {tell: I was born in Nairobi., ask: "Where was I born?", expect: Nairobi}
+  - {tell: I lost my wallet on the bus., ask: "What did I lose?", expect: wallet}
+  - {tell: I'm dressing up as a vampire for the party., ask: "What am I dressing up as?", expect: vampire}
+  - {tell: My novel's title is Winter Harvest., ask: "What is my novel called?", expect: Harvest}
+  - {tell: "I support Arsenal, sadly.", ask: "Which team do I support?", expect: Arsenal}
+  - {tell: The wizard gave us a silver compass., ask: "What did the wizard give us?", expect: compass}
+  - {tell: I take the ferry to work., ask: "How do I get to work?", expect: ferry}
+  - {tell: I'm saving up for a piano., ask: "What am I saving for?", expect: piano}
+  - {tell: My cousin keeps bees., ask: "What does my cousin keep?", expect: bee}
+  - {tell: My lucky number is 42., ask: "What's my lucky number?", expect: ["42", forty]}
+  - {tell: I've been playing Minecraft all week., ask: "What game have I been playing?", expect: Minecraft}
+  - {tell: The secret ingredient in my chili is cinnamon., ask: "What's the secret ingredient in my chili?", expect: cinnamon}
+  - {tell: We're naming the baby Juniper., ask: "What will the baby be called?", expect: Juniper}
+  - {tell: The parcel should come from Germany., ask: "Where is the parcel coming from?", expect: Germany}
+  - {tell: I climbed Kilimanjaro two years ago., ask: "Which mountain did I climb?", expect: Kilimanjaro}
+  - {tell: I volunteer at the zoo on weekends., ask: "Where do I volunteer?", expect: zoo}
+  - {tell: The scarf I'm wearing is made of alpaca., ask: "What is my scarf made of?", expect: alpaca}
+  - {tell: Last night I dreamed about penguins., ask: "What did I dream about?", expect: penguin}
+
+  - {ask: "What do you think about rainy weather?"}
+  - {ask: Tell me a joke!}
+  - {ask: I just finished cleaning the whole kitchen.}
+  - {ask: I couldn't sleep at all last night.}
+  - {ask: "What's the best way to make new friends?"}
+  - {ask: I think I'm coming down with a cold.}
+  - {ask: I passed my driving test!!}
+  - {ask: "Do you believe in ghosts?"}
+  - {ask: "Should I get a haircut?"}
+  - {ask: I had an argument with a friend and I feel bad.}
+  - {ask: "How do you relax after a hard day?"}
+  - {ask: "Can you keep a secret?"}
+  - {ask: I want to learn how to dance.}
+  - {ask: "Is it better to be rich or famous?"}
+  - {ask: "What did you do yesterday?"}
+  - {ask: "do you like snow?"}
+  - {ask: I'm thinking of quitting my job.}
+  - {ask: The neighbours are playing loud music again}
+  - {ask: Thanks for listening to me.}
+  - {ask: "What's the strangest thing you've ever seen?"}
+  - {ask: "Would you rather fly or be invisible?"}
+  - {ask: Give me one piece of advice.}
+  - {ask: "Are you a morning person?"}
+  - {ask: I'm feeling a bit sad today.}
+  - {ask: "Do you like going to the beach?"}
+  - {ask: I just watched a really scary movie.}
+  - {ask: The bus was twenty minutes late}
+  - {ask: I won a prize in a raffle!}
+  - {ask: I have so much laundry to do}
+  - {ask: I'm trying to eat healthier.}
+  - {ask: "Who do you admire most?"}
+  - {ask: how do I apologise to someone}
+  - {ask: "What was your worst mistake?"}
+  - {ask: "Do you enjoy parties?"}
+  - {ask: "Why is the sky blue?"}
+  - {ask: "Are you ever wrong?"}
+  - {ask: "How do you deal with rude people?"}
+  - {ask: "What makes a good leader?"}
+  - {ask: "Do you have any regrets?"}
+  - {ask: "Can you teach me something?"}
+  - {ask: "A goblin jumps out of the bushes! What do you do?"}
+  - {ask: I found a coin on the street}
+  - {ask: "What do you think happens in the future?"}
+  - {ask: "Is it okay to lie sometimes?"}
+  - {ask: someone's knocking at the door and it's midnight}
+  - {ask: I feel like nobody listens to me.}
+  - {ask: "Could you help me plan a picnic?"}
+  - {ask: "Do you like children?"}

@@ -1,0 +1,148 @@
+# Model-written. Try changes on these.
+probes:
+  - {persona: brine, ask: which vessel do you command, expect: Gull}
+  - {persona: brine, ask: "What is the name of your ship?", expect: Gull}
+  - {persona: brine, ask: "So what's your home town, captain?", expect: Bristol}
+  - {persona: brine, ask: "Where were you born?", expect: Bristol}
+  - {persona: brine, ask: "do you play any music? on what?", expect: fiddle}
+  - {persona: brine, ask: "Which instrument do you play?", expect: fiddle}
+  - {persona: brine, ask: "Is there anything that scares you?", expect: spider}
+  - {persona: brine, ask: "What are you terrified of?", expect: spider}
+  - {persona: marigold, ask: aww what's the kitty's name, expect: Pudding}
+  - {persona: marigold, ask: "What is your cat called?", expect: Pudding}
+  - {persona: marigold, ask: "That smells lovely, what's in the pie?", expect: apple}
+  - {persona: marigold, ask: "What kind of pies do you bake?", expect: apple}
+  - {persona: marigold, ask: "What was your job before you retired?", expect: [teacher, taught]}
+  - {persona: marigold, ask: "What did you use to be?", expect: [teacher, taught]}
+  - {persona: marigold, ask: "Who were you married to?", expect: Albert}
+  - {persona: marigold, ask: "What was your husband called?", expect: Albert}
+  - {persona: slate, ask: "So what was stolen in that big case of yours?", expect: Heron}
+  - {persona: slate, ask: "What did the thief steal?", expect: Heron}
+  - {persona: slate, ask: "where is your office?", expect: bakery}
+  - {persona: slate, ask: "What kind of shop is under your office?", expect: bakery}
+  - {persona: slate, ask: "What do you drive?", expect: Buick}
+  - {persona: slate, ask: "nice car, what make is it", expect: Buick}
+  - {persona: slate, ask: "What sort of music are you into?", expect: jazz}
+  - {persona: slate, ask: what do you listen to, expect: jazz}
+  - {persona: unit7, ask: "What is your space station called?", expect: Halcyon}
+  - {persona: unit7, ask: "Where do you work, robot?", expect: Halcyon}
+  - {persona: unit7, ask: "What are you made of?", expect: titanium}
+  - {persona: unit7, ask: what metal is your body, expect: titanium}
+  - {persona: unit7, ask: what's your favourite tool, expect: wrench}
+  - {persona: unit7, ask: "Which tool do you like best?", expect: wrench}
+  - {persona: unit7, ask: "What are you afraid of?", expect: magnet}
+  - {persona: unit7, ask: "does anything frighten you?", expect: magnet}
+  - {persona: vesper, ask: "Which city do you come from, madame?", expect: Prague}
+  - {persona: vesper, ask: "where were you born?", expect: Prague}
+  - {persona: vesper, ask: "what's that in your teacup?", expect: jasmine}
+  - {persona: vesper, ask: "What kind of tea do you drink?", expect: jasmine}
+  - {persona: vesper, ask: "Lovely jewellery. Which gem is that?", expect: opal}
+  - {persona: vesper, ask: "What stone is in your ring?", expect: opal}
+  - {persona: vesper, ask: what kind of cards do you read, expect: tarot}
+  - {persona: vesper, ask: "How do you tell someone's fortune?", expect: tarot}
+  - {persona: zip, ask: "Where should I come to train with you?", expect: Thunderdome}
+  - {persona: zip, ask: "What's your gym called?", expect: Thunderdome}
+  - {persona: zip, ask: "What did you win your medal in?", expect: rowing}
+  - {persona: zip, ask: "Which sport were you a champion at?", expect: rowing}
+  - {persona: zip, ask: "What do you hate?", expect: elevator}
+  - {persona: zip, ask: "is there anything you can't stand?", expect: elevator}
+  - {persona: zip, ask: "Which exercise do you swear by?", expect: push}
+  - {persona: zip, ask: "What can solve any problem?", expect: push}
+
+  - {tell: I named my hamster Gandalf lol, ask: "do you remember my hamster's name?", expect: Gandalf}
+  - {tell: "I live in Toronto, by the way.", ask: "Where do I live?", expect: Toronto}
+  - {tell: I work as a nurse at the county hospital., ask: "What do I work as?", expect: nurse}
+  - {tell: I painted my bedroom turquoise at the weekend, ask: "What colour did I paint my bedroom?", expect: turquoise}
+  - {tell: My sister Priya is visiting on Friday., ask: "What's my sister called?", expect: Priya}
+  - {tell: "Can't eat shrimp, it makes my face swell up.", ask: "Which food can't I eat?", expect: shrimp}
+  - {tell: I'm learning to play the cello., ask: "Which instrument am I learning?", expect: cello}
+  - {tell: The wedding is going to be in June!, ask: "which month is the wedding?", expect: June}
+  - {tell: "Finally bought a motorbike, it's a Ducati.", ask: "What make is my motorbike?", expect: Ducati}
+  - {tell: I'm studying geology at university., ask: "What am I studying?", expect: geology}
+  - {tell: "I burned the pancakes this morning, oops", ask: "What did I burn?", expect: pancake}
+  - {tell: I'm flying to Iceland next week., ask: "Where am I flying to?", expect: Iceland}
+  - {tell: I hid the spare key under the flowerpot., ask: "Where did I hide the spare key?", expect: flowerpot}
+  - {tell: My boss is called Mr. Henderson., ask: "Who is my boss?", expect: Henderson}
+  - {tell: twisted my ankle on the stairs today, ask: "which part of me did I hurt on the stairs?", expect: ankle}
+  - {tell: My favourite film is Casablanca., ask: "What's my favourite film?", expect: Casablanca}
+  - {tell: My karate class is on Thursdays., ask: "On which day is my karate class?", expect: Thursday}
+  - {tell: I've got three goldfish and a tortoise named Sheldon., ask: "What's my tortoise called?", expect: Sheldon}
+  - {tell: I'm really scared of thunder., ask: "What am I scared of?", expect: thunder}
+  - {tell: started learning Korean on an app, ask: "What language did I start learning?", expect: Korean}
+  - {tell: Our quiz team is called the Wombats., ask: "What's our quiz team called?", expect: Wombat}
+  - {tell: There's a huge walnut tree in my yard., ask: "what kind of tree is in my yard?", expect: walnut}
+  - {tell: The dragon we have to find lives in a volcano., ask: "Where does the dragon live?", expect: volcano}
+  - {tell: I bought my mum a necklace for her birthday., ask: "What did I buy my mum?", expect: necklace}
+  - {tell: My daughter turns seven on Monday., ask: "How old will my daughter be?", expect: [seven, "7"]}
+  - {tell: Pottery is my new hobby and I'm terrible at it., ask: "What's my new hobby?", expect: pottery}
+  - {tell: My best friend Tobias is a vet., ask: "Who is my best friend?", expect: Tobias}
+  - {tell: I always get mushrooms on my pizza., ask: "What's my usual pizza topping?", expect: mushroom}
+  - {tell: The meeting was moved to Wednesday., ask: "When is the meeting now?", expect: Wednesday}
+  - {tell: My dad was a pilot., ask: "What was my dad's job?", expect: pilot}
+  - {tell: Spent my whole childhood in Glasgow., ask: "Where did I grow up?", expect: Glasgow}
+  - {tell: somebody stole my bicycle from outside the shop, ask: "What got stolen from me?", expect: [bicycle, bike]}
+  - {tell: I got a tattoo of an octopus!, ask: "What's my tattoo of?", expect: octopus}
+  - {tell: Our band is called Velvet Moose., ask: "What's the name of our band?", expect: Moose}
+  - {tell: Going to see Metallica in concert next month!!, ask: "Who am I seeing in concert?", expect: Metallica}
+  - {tell: My sword is named Frostbite., ask: "what did I name my sword?", expect: Frostbite}
+  - {tell: We're staying in a lighthouse for the holidays., ask: "Where are we staying for the holidays?", expect: lighthouse}
+  - {tell: I sold my kayak to a friend yesterday., ask: "What did I sell?", expect: kayak}
+  - {tell: A raccoon got into our attic last night., ask: "Which animal was in our attic?", expect: raccoon}
+  - {tell: I live on the ninth floor and the lift is broken., ask: "which floor do I live on?", expect: [ninth, "9"]}
+  - {tell: I write most of my code in Python., ask: "Which language do I code in?", expect: Python}
+  - {tell: I can't stand olives., ask: "Which food do I hate?", expect: olive}
+  - {tell: My nickname at school was Sprout., ask: "What was my nickname?", expect: Sprout}
+  - {tell: My dentist appointment is on Saturday., ask: "When am I seeing the dentist?", expect: Saturday}
+  - {tell: I ran a marathon in Chicago once., ask: "where did I run a marathon?", expect: Chicago}
+  - {tell: My aunt owns a bookshop., ask: "What does my aunt own?", expect: [bookshop, book]}
+  - {tell: My new boots are yellow., ask: "What colour are my boots?", expect: yellow}
+  - {tell: I drew a castle for the art contest., ask: "What did I draw for the contest?", expect: castle}
+
+  - {ask: I had a really long day at work.}
+  - {ask: I can't decide what to cook tonight}
+  - {ask: "Do you ever get lonely?"}
+  - {ask: "any advice for a job interview?"}
+  - {ask: "My phone battery died again, ugh"}
+  - {ask: "Good morning! How are you feeling?"}
+  - {ask: "What would you do with a million dollars?"}
+  - {ask: it's so hot outside today}
+  - {ask: I'm bored. Entertain me.}
+  - {ask: "What's your opinion on homework?"}
+  - {ask: I saw a shooting star tonight}
+  - {ask: The traffic this morning was awful.}
+  - {ask: "What makes you happy?"}
+  - {ask: My internet keeps cutting out.}
+  - {ask: I'm nervous about giving a speech.}
+  - {ask: I ate way too much cake.}
+  - {ask: "What's the meaning of life?"}
+  - {ask: "Have you ever been in love?"}
+  - {ask: "How do I stop procrastinating?"}
+  - {ask: I keep forgetting to drink water}
+  - {ask: I miss the summer holidays.}
+  - {ask: I spilled juice all over my keyboard}
+  - {ask: Today is the best day ever!}
+  - {ask: what should I do this weekend}
+  - {ask: My room is such a mess.}
+  - {ask: "How can I save more money?"}
+  - {ask: "What do you think of computers?"}
+  - {ask: Tell me a short story.}
+  - {ask: "Do you know how to swim?"}
+  - {ask: "What's your plan for tomorrow?"}
+  - {ask: It's been raining for three days straight.}
+  - {ask: I got a promotion today.}
+  - {ask: I think my plant is dying}
+  - {ask: I'm stuck on a really hard puzzle.}
+  - {ask: My feet hurt from walking all day.}
+  - {ask: i want to travel the world someday}
+  - {ask: The power just went out here!}
+  - {ask: "I'm starving, I skipped lunch."}
+  - {ask: I finally finished my project}
+  - {ask: I hate waiting in queues.}
+  - {ask: "What do you dream about?"}
+  - {ask: "Should I go to bed early or stay up?"}
+  - {ask: I'm so proud of my little nephew.}
+  - {ask: Winter is coming and I have no coat.}
+  - {ask: "How old are you, if I may ask?"}
+  - {ask: "What's the bravest thing you've done?"}
+  - {ask: We're lost in the forest and it's getting dark.}
+  - {ask: "I have to go soon, wish me luck."}
