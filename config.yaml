@@ -5,6 +5,7 @@ model:
   name: openai-community/gpt2   # a Hugging Face id, or a folder
   device: auto                  # auto | cuda | cuda:N | mps | cpu
   precision: auto               # auto | float32 | float16 | bfloat16 | int8
+  # name: HuggingFaceTB/SmolLM2-360M-Instruct   # in place of the above: better replies, for more time and memory
   # cache_mb: 300               # memory for what channels have already said; the default follows the machine
 
 # database: sqlite:///data/greenroom.db
@@ -23,6 +24,11 @@ discord:
 chat:
   replies_per_minute: 20        # for each person; 0 for no limit
   # keep_days: 30               # erase messages after this long
+
+filter:
+  strictness: standard          # off | mild | standard | strict
+  words: []                     # more that replies may not say
+  # channels: {123456789012345678: strict}
 
 # Added to the built-in presets, or replacing one of the same id. Keys mean what they do in transformers.
 presets:

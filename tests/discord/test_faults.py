@@ -231,3 +231,14 @@ async def test_what_is_shed_gets_one_brief_sign(server, model):
     await server.bot.recovery._round()
     await asyncio.sleep(0)
     assert len(model.requests) == 5  # and no answer comes later
+
+
+async def test_a_refused_retry_leaves_the_old_reply_in_history(server, chat, model):
+    post = await server.ask("@bot question")
+    await settled(server)
+    server.fail_next(r"PATCH /webhooks/\d+/hook-\d+/messages/\d+", 400)
+    await server.command("retry")
+    await settled(server)
+    assert (post["content"], len(model.requests), await chat.store.replies.pending()) == ("Reply 1.", 2, [])
+    await server.ask("@bot again")
+    assert "Captain Brine: Reply 1.\n" in model.prompts[-1]
