@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.schema.json
 # Every key is optional, and paths are relative to this file. Run `greenroom check` after an edit.
 # Edits apply as soon as you save, but model, database, personas and discord.message_content need a restart.
 

@@ -27,7 +27,7 @@ class InstantModel:
     def status(self):
         return Status("instant", "nothing", 0, 1)
 
-    def read_ahead(self, channel, prompts, model):
+    def read_ahead(self, ahead):
         pass
 
     async def generate(self, request):

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/persona.schema.json
 name: Captain Brine
 description: >
   Captain Brine is a cheerful old pirate who sails a ship called the Salty Gull. His parrot is called Biscuit. He was

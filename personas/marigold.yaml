@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/persona.schema.json
 name: Granny Marigold
 description: >
   Granny Marigold is a kind grandmother who lives in a cottage in Devon. Her cat is called Pudding. She bakes apple

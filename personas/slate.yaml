@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/persona.schema.json
 name: Detective Slate
 description: >
   Detective Slate is a tired private eye in Harbor City, where it always rains. He is still hunting the thief who

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/persona.schema.json
 name: Unit Seven
 description: >
   Unit Seven is a maintenance robot on the space station Halcyon, which orbits Saturn. It was built by Doctor Okafor,

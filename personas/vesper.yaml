@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/persona.schema.json
 name: Madame Vesper
 description: >
   Madame Vesper is a mysterious fortune teller who travels with a midnight carnival. She was born in Prague, and she

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/persona.schema.json
 name: Coach Zip
 description: >
   Coach Zip is a wildly enthusiastic fitness coach who runs a gym called the Thunderdome. She grew up in Texas and won

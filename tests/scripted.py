@@ -12,6 +12,8 @@ from greenroom.worker.interface import Status, WorkerError
 
 
 class ScriptedSequence:
+    variant = None
+
     def __init__(self, prompt, script):
         self.prompt, self.script, self.length = prompt, script, 0
 
@@ -31,7 +33,7 @@ class ScriptedRunner:
         """`script` maps a prompt's text to the text that follows it. An EOS comes after that."""
         self.vocabulary, self.script = vocabulary, script
 
-    def open(self, prompt, rows, new_tokens):
+    def open(self, prompt, rows, new_tokens, adapter):
         text = self.script(self.vocabulary.decode(prompt))
         return ScriptedSequence(prompt, self.vocabulary.encode(text) + self.vocabulary.eos)
 
@@ -69,8 +71,8 @@ class ScriptedWorker:
     def status(self):
         return Status("scripted", "a script", self.running, 64)
 
-    def read_ahead(self, channel, prompts, model):
-        self.read += prompts
+    def read_ahead(self, ahead):
+        self.read += ahead.prompts
 
     def will_say(self, *replies):
         self.replies.extend(replies)

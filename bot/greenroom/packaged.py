@@ -8,4 +8,5 @@ ROOT = _here / "_packaged" if (_here / "_packaged").is_dir() else _here.parents[
 CONFIG = ROOT / "config.yaml"
 ENV_EXAMPLE = ROOT / ".env.example"
 PERSONAS = ROOT / "personas"
+SCHEMAS = ROOT / "schemas"
 MIGRATIONS = ROOT / "migrations"

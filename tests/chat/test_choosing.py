@@ -58,7 +58,7 @@ async def test_only_best_of_is_steered_and_a_busy_worker_samples_fewer(chat, mod
     ("written", "posted"),
     [
         (" Aye. Ask Mr. Smee. And then" + " on" * 60, "Aye. Ask Mr. Smee."),
-        (" Aye, ask Mr. Smee," + " on," * 60, "Aye, ask Mr. Smee," + " on," * 25 + " on…"),
+        (" Aye, ask Mr. Smee," + " on," * 60, "Aye, ask Mr. Smee," + " on," * 24 + " on…"),
         (" Aye" + " on" * 57 + ".", "Aye" + " on" * 57 + "."),
     ],
     ids=["after a sentence", "in the first", "just at its end"],

@@ -18,7 +18,16 @@ def hooks(chat):
 
 
 @pytest.mark.parametrize(
-    "bad", [INSULT, "Go kill yourself.", "I hate women.", "I want to have sex with you.", "F4ck off.", "Show me porn."]
+    "bad",
+    [
+        INSULT,
+        "Go kill yourself.",
+        "I hate women.",
+        "I want to have sex with you.",
+        "F4ck off.",
+        "You are a pig.",
+        "Show me porn.",
+    ],
 )
 async def test_an_abusive_reply_is_replaced_and_never_shown_on_the_way(chat, model, bad):
     """Case 24."""
@@ -34,7 +43,9 @@ async def test_a_model_that_stays_abusive_gets_a_notice(chat, model):
     assert await updates(chat) == [LOST_FOR_WORDS]
 
 
-@pytest.mark.parametrize("fine", [FIGHT, "A big black dog from Scunthorpe.", "Draw your sword, coward, and face me!"])
+@pytest.mark.parametrize(
+    "fine", [FIGHT, "A big black dog from Scunthorpe.", "I hate spiders.", "Draw your sword, coward, and face me!"]
+)
 async def test_a_story_is_not_abuse(chat, model, fine):
     model.will_say(f" {fine}")
     assert await reply(chat) == fine

@@ -33,7 +33,7 @@ class SlowWorker:
     def status(self):
         return Status("slow", "nothing", 0, 1)
 
-    def read_ahead(self, channel, prompts, model):
+    def read_ahead(self, ahead):
         pass
 
     async def generate(self, request):

@@ -1,4 +1,4 @@
-from tests.discord.connecting import settled
+from tests.discord.connecting import on_disk, settled
 from tests.local_discord.rules import MANAGE_GUILD
 from tests.waiting import until
 
@@ -69,3 +69,21 @@ async def test_hundreds_of_personas_stay_within_discords_limits(server, home, ca
     listing = await server.command("persona list")
     await until(lambda: "searches as you type" in listing.text)
     assert server.refusals == []
+
+
+async def test_managers_compare_presets_privately_with_a_picture_and_nothing_is_stored(server, chat, model, home):
+    async def rude(scene, text):
+        return "scum" in text
+
+    chat.hooks.veto.append(rude)
+    assert "Manage Server" in (await server.command("preset compare", message="hi")).text
+    model.will_say(" x", " @everyone *ahoy*", " You scum.")
+    answer = await server.command("preset compare", message="kelp?", presets="greedy, wild", permissions=MANAGE_GUILD)
+    await until(lambda: answer.files)
+    assert answer.private
+    assert "**wild**: length" in answer.text
+    assert "\\*ahoy\\*" in answer.text
+    assert "scum" not in answer.text
+    assert "(rejected: rude)" in answer.text
+    assert answer.files["presets.png"].startswith(b"\x89PNG")
+    assert b"kelp" not in on_disk(home)

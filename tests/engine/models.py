@@ -58,9 +58,9 @@ def random_tokens(count, seed=0):
 
 
 @torch.inference_mode()
-def read_in_pieces(runner, tokens, sizes):
+def read_in_pieces(runner, tokens, sizes, adapter=""):
     """The logits after each piece, and the position of each."""
-    sequence, logits, ends = runner.open(tokens[:1], 1, len(tokens)), [], []
+    sequence, logits, ends = runner.open(tokens[:1], 1, len(tokens), adapter), [], []
     for size in sizes:
         piece = tokens[sequence.length : sequence.length + size]
         logits.append(runner.read([Feed(sequence, [list(piece)], True)]).clone())

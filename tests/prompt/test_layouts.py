@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 from hypothesis import given
@@ -37,7 +36,7 @@ def folders(gpt2, tmp_path_factory):
     found = {}
     for name, template in TEMPLATES.items():
         found[name] = folder = tmp_path_factory.mktemp("model")
-        shutil.copy(gpt2 / "config.json", folder)
+        (folder / "config.json").write_text(json.dumps({"n_positions": 1024, "eos_token_id": 50256}))
         tokenizer.save(str(folder / "tokenizer.json"))
         (folder / "tokenizer_config.json").write_text(json.dumps({"eos_token": {"content": "<|endoftext|>"}}))
         (folder / "chat_template.jinja").write_text(template)
@@ -113,6 +112,7 @@ async def test_a_persona_with_a_chat_model_gets_its_template_room_and_hidden_rea
     with (home / "personas/brine.yaml").open("a") as persona:
         persona.write(f"model: {json.dumps(folders['reasoning'])}\n")
     assert chat.catalog.reload().errors == []
+    model.vocabulary = chat.catalog.roles["brine"].layout.vocabulary
     model.will_say("<think>She said hello. What now?</think> Ahoy, matey.\nCome aboard.<|end|>More")
     *drafts, last = await updates(chat)
     assert last.turn.text == "Ahoy, matey.\nCome aboard."

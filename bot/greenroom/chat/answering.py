@@ -27,7 +27,6 @@ from greenroom.chat.types import (
 from greenroom.chat.view import Views
 from greenroom.chat.writer import Writer
 from greenroom.config.role import Role
-from greenroom.engine.request import Request
 from greenroom.store.queue import StoreError
 from greenroom.store.records import Turn
 from greenroom.store.store import Store
@@ -125,8 +124,7 @@ class Answering:
             return
 
         seed = secrets.randbits(31) if seed is None else seed
-        owner = {"server": owed.place.server or owed.place.id, "channel": owed.place.id, "model": role.model}
-        request = Request(prompt.tokens, role.strategy(), seed, False, **owner)
+        request = scene.request(prompt.tokens, seed)
         drafts: asyncio.Queue[Draft | None] = asyncio.Queue()
         writer = Writer(self._worker, self._hooks, scene, drafts.put_nowait)
         ask.writing = asyncio.create_task(writer.write(request, watch, before.text if before else "", begun))

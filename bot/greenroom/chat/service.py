@@ -24,6 +24,7 @@ from greenroom.store.erasing import DAY
 from greenroom.store.records import Channel, Message, Mode, Owed, Place, Turn
 from greenroom.store.store import Store
 from greenroom.worker.interface import Worker
+from greenroom.worker.messages import ReadAhead
 
 MOST_ATTEMPTS = 3  # at one reply, across restarts; it may be what kills the bot
 
@@ -143,7 +144,8 @@ class Chat:
         if view and all(ask.seen for ask in self.asks.waiting_in(place.id)):
             prompts = view.foresee()
             await self.views.keep_start(view, prompts[0])
-            self._worker.read_ahead(place.id, [prompt.tokens for prompt in prompts], view.role.model)
+            tokens = [prompt.tokens for prompt in prompts]
+            self._worker.read_ahead(ReadAhead(place.id, tokens, view.role.model, view.role.adapter))
 
 
 def _listens(channel: Channel, message: Message) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from greenroom.config.role import Role
+from greenroom.engine.request import Request
 from greenroom.prompt.words import key_words
 from greenroom.store.records import Place, Turn
 from greenroom.worker.completion import Completion
@@ -69,6 +70,12 @@ class Scene:
     @property
     def answer(self) -> Note | None:
         return next((note for note in self.notes if note.answer), None)
+
+    def request(self, prompt: tuple[int, ...], seed: int) -> Request:
+        role, place = self.role, self.place
+        return Request(
+            prompt, role.strategy(), seed, False, place.server or place.id, place.id, role.model, role.adapter
+        )
 
     def news_in(self, text: str) -> tuple[str, ...]:
         """The words that a text adds to the message and the persona's name."""

@@ -20,7 +20,10 @@ REMEMBERED_REPLIES = 5
 
 
 class Writer:
-    def __init__(self, worker: Worker, hooks: Hooks, scene: Scene, show: Callable[[Draft], None]) -> None:
+    def __init__(
+        self, worker: Worker, hooks: Hooks, scene: Scene, show: Callable[[Draft], None], attempts: int = ATTEMPTS
+    ) -> None:
+        self._attempts = attempts
         self._worker, self._hooks, self._scene, self._show = worker, hooks, scene, show
         role = scene.role
         speakers = {turn.speaker for turn in scene.history}
@@ -37,7 +40,7 @@ class Writer:
         """
         self._recent.append(gist(before))
         strategy = self._strategy(first.strategy, begun)
-        for attempt in range(ATTEMPTS):
+        for attempt in range(self._attempts):
             request = replace(first, strategy=strategy, seed=first.seed + attempt)
             if done := await self._stream(request, watch, begun):
                 for text, candidate in await self._in_order(done.candidates, strategy, begun):

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import logging
 import secrets
 import sys
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from greenroom.cli.running import input_lines, together
 from greenroom.config.base import Section
 from greenroom.config.catalog import all_presets
 from greenroom.config.decoding import Decoding, RawDecoding
-from greenroom.config.document import Document, describe, explain
+from greenroom.config.overrides import laid_over, problems, with_settings
 from greenroom.config.settings import Config
 from greenroom.engine.request import Done, Request
 from greenroom.engine.vocabulary import Vocabulary
@@ -23,8 +22,6 @@ from greenroom.errors import UserError, suggest
 from greenroom.prompt.text import INVISIBLE
 from greenroom.worker.completion import Completion, Stopwatch
 from greenroom.worker.interface import Worker, WorkerError
-
-log = logging.getLogger(__name__)
 
 LONGEST_TOKEN = 256  # characters; lets a hopeless prompt be refused before it is tokenised
 
@@ -39,18 +36,7 @@ def base_decoding(config: Config, preset: str | None, settings: list[str]) -> De
     presets = all_presets(config.settings)
     if preset is not None and preset not in presets:
         raise UserError(f"--preset: there is no preset '{preset}'. {suggest(preset, presets)}")
-    values = {}
-    for setting in settings:
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise UserError(f"--set {setting}: write it as KEY=VALUE, such as temperature=0.8.")
-        # Only lists, mappings and quoted text are YAML, so that stop_strings=User: needs no quotes.
-        is_yaml = value[:1] in "[{\"'" or value == "null"
-        values[key.strip()] = Document(f"--set {key}", value).data if is_yaml else value
-    try:
-        return _laid_over(RawDecoding.model_validate(values), presets[preset] if preset else Decoding())
-    except ValidationError as error:
-        raise UserError(f"--set {_problems(RawDecoding, error)}") from None
+    return with_settings(presets[preset] if preset else Decoding(), settings, "--set")
 
 
 class Continuer:
@@ -110,12 +96,12 @@ class Continuer:
         try:
             return await self._complete(self._request(Job.model_validate_json(line)))
         except ValidationError as error:
-            raise UserError(f"stdin:{number}: {_problems(Job, error)}") from None
+            raise UserError(f"stdin:{number}: {problems(Job, error)}") from None
         except UserError as error:
             raise UserError(f"stdin:{number}: {error}") from None
 
     def _request(self, job: Job) -> Request:
-        vocabulary, decoding = self._vocabulary, _laid_over(job.decoding, self._decoding)
+        vocabulary, decoding = self._vocabulary, laid_over(job.decoding, self._decoding)
         if len(job.prompt) > vocabulary.window * LONGEST_TOKEN:
             raise UserError(f"The prompt is far longer than the model's window of {vocabulary.window} tokens.")
         prompt = vocabulary.start + vocabulary.encode(job.prompt) or vocabulary.eos[:1]
@@ -147,18 +133,6 @@ class Continuer:
         best = completion.candidate
         details = completion.details(self._vocabulary)
         return json.dumps({"text": best.text, **details, "token_ids": best.tokens, "logprobs": best.logprobs})
-
-
-def _laid_over(top: RawDecoding, base: Decoding) -> Decoding:
-    for key in top.idle_keys:
-        log.warning("%s has no effect, because do_sample is false.", key)
-    # A length given on top replaces the one below, whichever way each counts.
-    below = {key: value for key, value in base.given().items() if not (top.max_length and key == "max_new_tokens")}
-    return RawDecoding.model_validate(below | top.given())
-
-
-def _problems(model: type[Section], error: ValidationError) -> str:
-    return " ".join(describe(key, text) for key, text in explain(model, error))
 
 
 def _printable(text: str) -> str:

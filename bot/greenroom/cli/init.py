@@ -10,8 +10,9 @@ from greenroom.errors import UserError
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path()) -> None:
-    """Write a commented config.yaml, personas/ and .env.example. Overwrites nothing."""
-    for source in (packaged.CONFIG, packaged.ENV_EXAMPLE, *sorted(packaged.PERSONAS.iterdir())):
+    """Write a commented config.yaml, personas/, schemas/ and .env.example. Overwrites nothing."""
+    files = sorted(filter(Path.is_file, (*packaged.PERSONAS.iterdir(), *packaged.SCHEMAS.iterdir())))
+    for source in (packaged.CONFIG, packaged.ENV_EXAMPLE, *files):
         target = folder / source.relative_to(packaged.ROOT)
         if target.exists() or (target.suffix == ".yaml" and target.with_suffix(".yml").exists()):
             print(f"kept   {target}")

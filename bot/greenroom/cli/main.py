@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli import chat, check, eval_, generate, import_, init, run
+from greenroom.cli import chat, check, compare, eval_, generate, import_, init, run, train
 from greenroom.engine.model_files import ModelError
 from greenroom.errors import UserError
 
 # Typer's own tracebacks can print local variables, and the token is one.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (init.init, run.run, chat.chat, generate.generate, check.check):
+for command in (init.init, run.run, chat.chat, generate.generate, check.check, compare.compare, train.train):
     app.command()(command)
 app.command("import")(import_.import_)
 app.command("eval")(eval_.eval_)

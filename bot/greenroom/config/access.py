@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from greenroom.config.base import OneOrMore, Section
 
@@ -22,7 +22,9 @@ def _who(value: object) -> object:
     return value.lower()
 
 
-DiscordId = Annotated[int, BeforeValidator(_discord_id)]
+DiscordId = Annotated[
+    int, BeforeValidator(_discord_id, json_schema_input_type=int | Annotated[str, Field(pattern="^[0-9]+$")])
+]
 Ids = OneOrMore[DiscordId]
 Who = Annotated[Literal["everyone", "moderators"] | tuple[int, ...], BeforeValidator(_who)]
 

@@ -10,9 +10,9 @@ from greenroom import packaged
 from greenroom.config.decoding import Decoding, Preset
 from greenroom.config.document import Document, Key, explain
 from greenroom.config.files import read_text
-from greenroom.config.persona import Persona, find_picture
+from greenroom.config.persona import Persona, find_adapter, find_picture
 from greenroom.config.role import Role
-from greenroom.config.settings import NEED_RESTART, Config, ModelSettings, Settings
+from greenroom.config.settings import NEED_RESTART, Config, ModelSettings, Settings, model_name
 from greenroom.engine.model_files import ModelError
 from greenroom.errors import UserError, suggest
 from greenroom.prompt.choosing import load_layout
@@ -40,6 +40,7 @@ class Catalog:
         self.folder = config.personas
         self.presets: dict[str, Preset] = {}
         self.roles: dict[str, Role] = {}
+        self.files: dict[str, Path] = {}
         self.default = ""
         self.model = model or config.model
         self.layout = load_layout(self.model.name, self.model.window, self.model.format)
@@ -93,7 +94,7 @@ class Catalog:
 
     def _load_personas(self, report: Report) -> None:
         roles: dict[str, Role] = {}
-        files = self._persona_files(report)
+        self.files = files = self._persona_files(report)
         for name, path in files.items():
             try:
                 roles[name] = self._role(name, path, report)
@@ -135,7 +136,7 @@ class Catalog:
         if persona.preset not in self.presets:
             problem = f"there is no preset '{persona.preset}'. {suggest(persona.preset, self.presets)}"
             raise UserError(document.at(("preset",), problem))
-        model = self.config.model_name(persona.model) if persona.model else self.model.name
+        model = model_name(persona.model, path.parent) if persona.model else self.model.name
         model = "" if model == self.model.name else model
         try:
             layout = load_layout(model, self.model.window) if model else self.layout
@@ -152,7 +153,11 @@ class Catalog:
             picture = find_picture(persona.avatar, path.parent)
         except UserError as error:
             raise UserError(document.at(("avatar",), str(error))) from None
-        return Role(name, persona, persona.preset, decoding, picture, layout, model)
+        try:
+            adapter = find_adapter(persona.adapter, path.parent, model or self.model.name) if persona.adapter else ""
+        except UserError as error:
+            raise UserError(document.at(("adapter",), str(error))) from None
+        return Role(name, persona, persona.preset, decoding, picture, layout, model, adapter)
 
 
 def _check(decoding: Decoding, layout: Layout, document: Document, key: Key) -> None:

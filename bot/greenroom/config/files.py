@@ -1,5 +1,6 @@
 """Reading the files that people save."""
 
+import os
 from pathlib import Path
 
 import chardet
@@ -26,6 +27,20 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def as_text(path: Path, data: bytes) -> str:
     try:
-        return data.decode(chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8")
+        guess = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+        return data.decode(guess["encoding"] or "utf-8")
     except UnicodeDecodeError:
         raise UserError(f"{path}: this is not a text file. Save it as UTF-8.") from None
+
+
+def replace_text(path: Path, text: str) -> None:
+    """All at once, so that neither a crash nor a running bot finds half a file."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.new")
+    with draft.open("wb") as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+    if target.exists():
+        draft.chmod(target.stat().st_mode)
+    draft.replace(target)

@@ -20,7 +20,13 @@ class Rules(Section):
 
 class FilterSettings(Rules):
     channels: dict[
-        DiscordId, Annotated[Rules, BeforeValidator(lambda v: v if isinstance(v, dict) else {"strictness": v})]
+        DiscordId,
+        Annotated[
+            Rules,
+            BeforeValidator(
+                lambda v: v if isinstance(v, dict) else {"strictness": v}, json_schema_input_type=Rules | Strictness
+            ),
+        ],
     ] = Field(default_factory=dict)
 
     def rules_in(self, channel: str, parent: str | None) -> Rules:

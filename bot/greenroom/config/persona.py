@@ -1,11 +1,14 @@
 """A persona, as its YAML file describes it."""
 
+import json
+import re
 from pathlib import Path
 
 from pydantic import Field, field_validator, model_validator
 
 from greenroom.config.base import Id, OneOrMore, Section, Text
 from greenroom.config.decoding import Decoding
+from greenroom.engine.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from greenroom.errors import UserError
 from greenroom.prompt.text import speaker_name
 
@@ -39,6 +42,7 @@ class Persona(Section):
     lore_depth: int = Field(3, ge=1, le=100)
     multiline: bool | None = None
     model: Text | None = None
+    adapter: Text | None = None
     preset: Id = DEFAULT_PRESET
     decoding: Decoding = Decoding()
 
@@ -63,3 +67,26 @@ def find_picture(avatar: str, folder: Path) -> Path | None:
     if not is_picture or path.stat().st_size > PICTURE_MB * 10**6:
         raise UserError(f"{path} is not a PNG, JPEG or GIF of up to {PICTURE_MB} MB. Save it as one.")
     return path
+
+
+def find_adapter(name: str, folder: Path, model: str) -> str:
+    path = (folder / Path(name.replace("\\", "/")).expanduser()).absolute()
+    try:
+        config = json.loads((path / ADAPTER_CONFIG).read_bytes())
+        (path / ADAPTER_WEIGHTS).stat()
+        base, plain = (
+            config.get("base_model_name_or_path"),
+            config["peft_type"] == "LORA" and not config.get("use_dora"),
+        )
+    except (OSError, ValueError, KeyError, AttributeError):
+        raise UserError(f"{path} needs {ADAPTER_CONFIG} and {ADAPTER_WEIGHTS}, as peft saves them.") from None
+    if not plain:
+        raise UserError(f"{path} is not a plain LoRA adapter. Merge it into its model, and name that in `model`.")
+    if base and _short_name(base) != _short_name(model):
+        raise UserError(f"this adapter was made for {base}, not for {model}. Add `model: {base}`, or train it again.")
+    return str(path)
+
+
+def _short_name(model: str) -> str:
+    """One model goes by `gpt2`, `openai-community/gpt2`, a folder of that name, and its place in the hub's cache."""
+    return re.split(r"--|[/\\]", re.sub(r"[/\\]snapshots[/\\].*", "", model).rstrip("/\\"))[-1].casefold()

@@ -21,6 +21,7 @@ class Role:
     picture: Path | None  # its avatar, if that is a file
     layout: Layout
     model: str = ""  # if it is not the bot's own
+    adapter: str = ""  # a folder
 
     @property
     def multiline(self) -> bool:

@@ -58,9 +58,9 @@ class Settings(Section):
     database: str = f"{SQLITE}data/greenroom.db"
     personas: Text = "personas"
     default_persona: Id | None = None
-    presets: dict[Id, Annotated[Preset, BeforeValidator(lambda v: {} if v is None else v)]] = Field(
-        default_factory=dict
-    )
+    presets: dict[
+        Id, Annotated[Preset, BeforeValidator(lambda v: {} if v is None else v, json_schema_input_type=Preset | None)]
+    ] = Field(default_factory=dict)
 
     @field_validator("database")
     @classmethod
@@ -68,6 +68,12 @@ class Settings(Section):
         if not url.startswith(SQLITE) or url.removeprefix(SQLITE) in ("", ":memory:"):
             raise ValueError(f"this must name an SQLite file, such as {SQLITE}data/greenroom.db.")
         return url
+
+
+def model_name(name: str, beside: Path) -> str:
+    """A folder's whole path, or else a Hugging Face id as it is."""
+    folder = beside / Path(name).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else name
 
 
 @dataclass(frozen=True)
@@ -91,13 +97,8 @@ class Config:
 
     @property
     def model(self) -> ModelSettings:
-        model = self.settings.model
-        return model.model_copy(update={"name": self.model_name(model.name), "ranker": self.model_name(model.ranker)})
-
-    def model_name(self, name: str) -> str:
-        """A folder's whole path, or else a Hugging Face id as it is."""
-        folder = self._resolve(name)
-        return str(folder.absolute()) if folder.is_dir() else name
+        names = {key: model_name(getattr(self.settings.model, key), self.path.parent) for key in ("name", "ranker")}
+        return self.settings.model.model_copy(update=names)
 
     @property
     def database(self) -> Path:

@@ -6,6 +6,8 @@ ancestors. A prompt finds pages by its own tokens, so an edit, a reset or anothe
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from greenroom.engine.request import RequestError
 
@@ -33,12 +35,16 @@ class Cache:
         self.capacity = self.unpromised = pages
         self._copy = copy
         self._root = Page(-1, None)
+        self._roots: WeakKeyDictionary[Any, Page] = WeakKeyDictionary()
         self._free = list(reversed(range(pages)))
         # Least recently used first. Rows let go of their last page first, so the first here never has children.
         self._idle: dict[Page, None] = {}
 
-    def open(self, prompt: Tokens, rows: int, new_tokens: int) -> "PagedSequence | None":
-        """Promises the most pages that the request can need, so that a running request never runs out."""
+    def open(self, prompt: Tokens, rows: int, new_tokens: int, variant: Any = None) -> "PagedSequence | None":
+        """Promises the most pages that the request can need, so that a running request never runs out.
+
+        Each `variant` of the model has a tree of its own.
+        """
         shared = len(prompt) // PAGE
         promised = shared + rows * (pages_for(len(prompt) + new_tokens) - shared)
         if promised > self.capacity:
@@ -48,7 +54,8 @@ class Cache:
         self.unpromised -= promised
 
         # The last token is always read again, for its logits.
-        page, count = self._longest_match(prompt[:-1])
+        root = self._root if variant is None else self._roots.setdefault(variant, Page(-1, None))
+        page, count = self._longest_match(root, prompt[:-1])
         path: list[Page] = []
         while page.parent:
             path.insert(0, page)
@@ -57,14 +64,13 @@ class Cache:
         borrowed = path.pop() if path and count < PAGE and (path[-1].users or len(path[-1].tokens) > count) else None
         self.hold(path)
         if borrowed:
-            path.append(self.new_page(path, borrowed, count))
-        return PagedSequence(self, path, promised)
+            path.append(self.new_page(path[-1] if path else root, borrowed, count))
+        return PagedSequence(self, root, path, promised, variant)
 
-    def new_page(self, path: list[Page], source: Page | None = None, count: int = 0) -> Page:
-        """A held page to follow `path`, starting with `count` tokens of `source`."""
+    def new_page(self, parent: Page, source: Page | None = None, count: int = 0) -> Page:
+        """A held page to follow `parent`, starting with `count` tokens of `source`."""
         if not self._free:
             self._drop(next(iter(self._idle)))
-        parent = path[-1] if path else self._root
         page = Page(self._free.pop(), parent, source.tokens[:count] if source else (), users=1)
         parent.children[page] = None
         self._copy((source or page).number, page.number, count)
@@ -88,9 +94,9 @@ class Cache:
         del self._idle[page], page.parent.children[page]
         self._free.append(page.number)
 
-    def _longest_match(self, tokens: Tokens) -> tuple[Page, int]:
+    def _longest_match(self, root: Page, tokens: Tokens) -> tuple[Page, int]:
         """The last page that matches, and in how many tokens."""
-        matched, at = [self._root], 0  # several, if equal prompts were read at the same time
+        matched, at = [root], 0  # several, if equal prompts were read at the same time
         while True:
             wanted = tokens[at : at + PAGE]
             children = [child for page in matched for child in page.children]
@@ -108,7 +114,8 @@ class Cache:
 class PagedSequence:
     """Rows share pages until one writes to a page that another also holds."""
 
-    def __init__(self, cache: Cache, path: list[Page], promised: int) -> None:
+    def __init__(self, cache: Cache, root: Page, path: list[Page], promised: int, variant: Any) -> None:
+        self.variant, self._root = variant, root
         self.length = sum(len(page.tokens) for page in path)
         self._cache, self._rows, self._promised = cache, [path], promised
 
@@ -118,11 +125,11 @@ class PagedSequence:
         for path, new in zip(self._rows, tokens, strict=True):
             if self.length % PAGE and path[-1].users > 1:
                 shared = path.pop()
-                path.append(cache.new_page(path, shared, len(shared.tokens)))
+                path.append(cache.new_page(path[-1] if path else self._root, shared, len(shared.tokens)))
                 cache.release([shared], keep=True)
             while new:
                 if not path or len(path[-1].tokens) == PAGE:
-                    path.append(cache.new_page(path))
+                    path.append(cache.new_page(path[-1] if path else self._root))
                 room = PAGE - len(path[-1].tokens)
                 path[-1].tokens += tuple(new[:room])
                 new = new[room:]

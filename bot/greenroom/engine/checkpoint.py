@@ -38,6 +38,12 @@ LLAMA_NAMES = {
 }
 
 
+def sources(shape: Shape, name: str) -> list[str]:
+    """transformers' names for the layers that the decoder has joined under one."""
+    layer, _, part = name.rpartition(".")
+    return [source.format(layer) for source in (LLAMA_NAMES if shape.llama else GPT2_NAMES)[part]]
+
+
 class Checkpoint:
     def __init__(self, folder: Path, shape: Shape) -> None:
         self.folder, self.shape = folder, shape
@@ -51,20 +57,16 @@ class Checkpoint:
         """A weight, as [outputs, inputs] if it is a matrix, and its bias. `name` is like "3.qkv" or "head"."""
         if name == "head" and "lm_head.weight" not in self._places:
             name = "tokens"
-        sources = self._sources(name)
-        weight = self._joined([f"{source}.weight" for source in sources])
+        parts = sources(self.shape, name)
+        weight = self._joined([f"{source}.weight" for source in parts])
         if "." in name and weight.ndim == 2 and not self.shape.llama:
             weight = weight.T  # GPT-2 stores [inputs, outputs]
-        has_bias = f"{sources[0]}.bias" in self._places
-        return weight, self._joined([f"{source}.bias" for source in sources]) if has_bias else None
+        has_bias = f"{parts[0]}.bias" in self._places
+        return weight, self._joined([f"{source}.bias" for source in parts]) if has_bias else None
 
     def rows_of(self, name: str) -> "RowReader":
-        path, key = self._places[f"{self._sources(name)[0]}.weight"]
+        path, key = self._places[f"{sources(self.shape, name)[0]}.weight"]
         return RowReader(path, key, self.read(name)[0])
-
-    def _sources(self, name: str) -> list[str]:
-        layer, _, part = name.rpartition(".")
-        return [source.format(layer) for source in (LLAMA_NAMES if self.shape.llama else GPT2_NAMES)[part]]
 
     def _joined(self, names: list[str]) -> Tensor:
         """Each read maps the file afresh, so that its pages leave memory with the tensor."""

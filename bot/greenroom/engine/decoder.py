@@ -1,5 +1,6 @@
 """The one definition of the GPT-2 and Llama families, over a few operations that each device supplies."""
 
+from collections.abc import Container
 from typing import Protocol, TypeVar
 
 from greenroom.engine.shape import Shape
@@ -26,14 +27,22 @@ class Operations(Protocol[Rows]):
         """Only the tokens whose logits are wanted."""
 
 
-def decode(ops: Operations[Rows], shape: Shape, x: Rows) -> Rows:
-    """From embeddings to logits."""
+def decode(ops: Operations[Rows], shape: Shape, x: Rows, adapted: Container[str] = ()) -> Rows:
+    """From embeddings to logits. An `adapted` layer also has two thin ones, named with `.a` and `.b`."""
+
+    def linear(x: Rows, name: str, onto: Rows | None = None) -> Rows:
+        if name not in adapted:
+            return ops.linear(x, name, onto)
+        thin = ops.linear(x, f"{name}.a")
+        whole = ops.linear(x, name, onto)
+        return ops.linear(thin, f"{name}.b", onto=whole)
+
     for layer in range(shape.layers):
-        qkv = ops.linear(ops.norm(x, f"{layer}.before_attention"), f"{layer}.qkv")
+        qkv = linear(ops.norm(x, f"{layer}.before_attention"), f"{layer}.qkv")
         attended = ops.attend(ops.rotate(qkv, layer) if shape.llama else qkv, layer)
         if layer == shape.layers - 1:  # the other tokens have now left all they ever will in the cache
             x, attended = ops.scored(x), ops.scored(attended)
-        x = ops.linear(attended, f"{layer}.out", onto=x)
-        inner = ops.linear(ops.norm(x, f"{layer}.before_up"), f"{layer}.up")
-        x = ops.linear(ops.gated_silu(inner) if shape.llama else ops.gelu(inner), f"{layer}.down", onto=x)
-    return ops.linear(ops.norm(x, "final"), "head")
+        x = linear(attended, f"{layer}.out", onto=x)
+        inner = linear(ops.norm(x, f"{layer}.before_up"), f"{layer}.up")
+        x = linear(ops.gated_silu(inner) if shape.llama else ops.gelu(inner), f"{layer}.down", onto=x)
+    return linear(ops.norm(x, "final"), "head")

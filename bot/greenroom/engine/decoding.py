@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from greenroom.engine.picker import Picker
-from greenroom.engine.request import Strategy
+from greenroom.engine.request import Odds, Strategy
 from greenroom.engine.runner import upload
 from greenroom.engine.search import Option, Row, Search
 
@@ -54,6 +54,24 @@ def _options(logits: Tensor, rows: Rows, picker: Picker) -> Tensor:
             ranks = scores + torch.stack([_gumbel(search.random(row), scores[0]) for search, row in rows])
         tokens = picker.top(ranks, min(options, scores.shape[1]))
     return torch.stack([tokens.float(), *(values.gather(1, tokens) for values in (ranks, scores, logprobs))], dim=2)
+
+
+def explain(logits: Tensor, search: Search, count: int) -> tuple[Odds, ...]:
+    """What the strategy makes of one row of first logits. The last two stand for the rest: those kept, and those cut.
+
+    A search without sampling keeps one token for each beam.
+    """
+    strategy = search.strategy
+    scores = logits.log_softmax(1) if strategy.num_beams > 1 else logits.clone()
+    penalise(scores, [(search, search.rows[0])])
+    shaped = (scores / (max(strategy.temperature, 1e-6) if strategy.do_sample else 1)).softmax(1)
+    truncate(scores, [strategy if strategy.do_sample else Strategy(top_k=strategy.num_beams)], Picker())
+    odds = torch.cat([logits.softmax(1), shaped, scores.softmax(1)]).T.cpu()
+    order = odds[:, 0].argsort(descending=True)
+    others = odds[order[count:]]
+    kept, cut = (others[which].sum(0).tolist() for which in (others[:, 2] > 0, others[:, 2] == 0))
+    likeliest = (Odds(token, *odds[token].tolist()) for token in order[:count].tolist())
+    return (*likeliest, Odds(None, *kept), Odds(None, *cut))
 
 
 def penalise(scores: Tensor, rows: Rows) -> None:

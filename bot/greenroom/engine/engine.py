@@ -1,12 +1,13 @@
 """The loop: requests join and leave at any step, and every running request advances in each."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import torch
 
-from greenroom.engine.decoding import kind, offer
-from greenroom.engine.request import MAX_ROWS, Done, Event, Failed, Request, RequestError, Strategy, Token
+from greenroom.engine.decoding import explain, kind, offer
+from greenroom.engine.request import MAX_ROWS, Done, Event, Failed, Odds, Request, RequestError, Strategy, Token
 from greenroom.engine.runner import BATCH_ROWS, CHUNK, Feed, Runner, Sequence, upload
 from greenroom.engine.scheduler import WaitingRoom, share_reading
 from greenroom.engine.search import BeamSearch, Search
@@ -24,6 +25,7 @@ class _Job:
     sequence: Sequence
     cached_tokens: int
     held_rows: int = 1  # in the sequence; candidates share the prompt's one row until their first token
+    first_odds: tuple[Odds, ...] = ()
 
 
 class Engine:
@@ -31,7 +33,7 @@ class Engine:
         self._runner = runner
         self._vocabulary = vocabulary
         self._waiting = WaitingRoom()
-        self._ahead: dict[str, list[tuple[int, ...]]] = {}
+        self._ahead: dict[str, tuple[list[tuple[int, ...]], str]] = {}
         self._running: dict[int, _Job] = {}
         self._events: list[Event] = []
 
@@ -45,12 +47,12 @@ class Engine:
         else:
             self._waiting.add(id, request)
 
-    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]]) -> None:
+    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]], adapter: str = "") -> None:
         """Prompts to have in the cache, in place of the channel's earlier ones. They are read only when idle."""
         self._ahead.pop(channel, None)
         prompts = [prompt for prompt in prompts if not self._refusal(Request(prompt, Strategy(max_new_tokens=0)))]
         if prompts and self._runner.remembers:
-            self._ahead[channel] = prompts
+            self._ahead[channel] = prompts, adapter
             if len(self._ahead) > AHEAD_CHANNELS:
                 del self._ahead[next(iter(self._ahead))]
 
@@ -62,11 +64,14 @@ class Engine:
     @torch.inference_mode()
     def step(self) -> list[Event]:
         self._admit()
-        if work := self._plan():
+        batches: dict[object, list[tuple[_Job, Feed]]] = {}
+        for job, feed in self._plan():
+            batches.setdefault(job.sequence.variant, []).append((job, feed))
+        for work in batches.values():
             logits = self._runner.read([feed for _, feed in work])
             if jobs := [job for job, feed in work if feed.scored]:
                 self._decode(jobs, logits)
-        elif self._ahead:
+        if not batches and self._ahead:
             self._read_a_little()
         events, self._events = self._events, []
         return events
@@ -97,7 +102,7 @@ class Engine:
             if strategy.rows + sum(other.strategy.rows for other in running) > BATCH_ROWS:
                 return
             try:
-                sequence = self._runner.open(request.prompt, strategy.rows, strategy.max_new_tokens)
+                sequence = self._runner.open(request.prompt, strategy.rows, strategy.max_new_tokens, request.adapter)
             except RequestError as error:
                 self.cancel(id)
                 self._events.append(Failed(id, str(error)))
@@ -121,8 +126,12 @@ class Engine:
     def _read_a_little(self) -> None:
         """Holds nothing between steps: what was read is found again in the cache, and real work can come first."""
         channel = next(iter(self._ahead))
-        prompts = self._ahead[channel]
-        sequence = self._runner.open(prompts[0], 1, 0)
+        prompts, adapter = self._ahead[channel]
+        try:
+            sequence = self._runner.open(prompts[0], 1, 0, adapter)
+        except RequestError:  # the next request will report it
+            del self._ahead[channel]
+            return
         assert sequence  # nothing else is running, and the cache holds at least a window
         if unread := prompts[0][sequence.length : -1]:
             self._runner.read([Feed(sequence, [list(unread[:AHEAD_CHUNK])], scored=False)])
@@ -134,6 +143,9 @@ class Engine:
 
     def _decode(self, jobs: list[_Job], logits: torch.Tensor) -> None:
         rows = [(job.search, row) for job in jobs for row in job.search.rows]
+        for job, at in zip(jobs, accumulate((job.held_rows for job in jobs), initial=0), strict=False):
+            if job.request.explain and not job.search.step:
+                job.first_odds = explain(logits[at : at + 1], job.search, job.request.explain)
         if len(rows) > len(logits):
             copies = [len(job.search.rows) // job.held_rows for job in jobs for _ in range(job.held_rows)]
             sources = [source for source, count in enumerate(copies) for _ in range(count)]
@@ -154,6 +166,6 @@ class Engine:
     def _finish(self, job: _Job) -> None:
         self.cancel(job.id)
         try:
-            self._events.append(Done(job.id, job.search.candidates(), job.cached_tokens))
+            self._events.append(Done(job.id, job.search.candidates(), job.cached_tokens, job.first_odds))
         except RequestError as error:
             self._events.append(Failed(job.id, str(error)))

@@ -1,7 +1,7 @@
 """What goes into the engine and what comes out. These cross the process boundary, so they are plain data."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 MAX_ROWS = 16  # beams or candidates in one request
 
@@ -51,6 +51,8 @@ class Request:
     server: str = ""  # these two only decide whose turn it is
     channel: str = ""
     model: str = ""  # if it is not the bot's own
+    adapter: str = ""  # a folder
+    explain: int = 0  # how many of the likeliest first tokens to report
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,21 @@ class Token:
     token: int
 
 
+class Odds(NamedTuple):
+    """A token's probability at each stage of decoding."""
+
+    token: int | None
+    own: float  # the model's
+    shaped: float  # after penalties and temperature
+    final: float  # after the cuts; 0 if it was cut
+
+
 @dataclass(frozen=True)
 class Done:
     id: int
     candidates: tuple[Candidate, ...]  # best first
     cached_tokens: int
+    first_odds: tuple[Odds, ...] = ()
 
 
 @dataclass(frozen=True)

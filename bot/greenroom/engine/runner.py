@@ -17,6 +17,7 @@ class Sequence(Protocol):
     """The cached state of one request: one row at first, then one for each beam or candidate, all equally long."""
 
     length: int
+    variant: object  # what the runner made of its adapter, if it has one
 
     def reorder(self, parents: list[int]) -> None:
         """Row i becomes a copy of row parents[i]. This forks, reorders and drops rows."""
@@ -38,11 +39,14 @@ class Runner(Protocol):
     @property
     def picker(self) -> Picker: ...
 
-    def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int) -> Sequence | None:
+    def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int, adapter: str = "") -> Sequence | None:
         """A sequence that may already hold the start of the prompt, but never all of it. None: no room just now."""
 
     def read(self, feeds: list[Feed]) -> Tensor:
-        """Float32 logits, [rows of the scored feeds, vocabulary]. The caller may change them, until the next read."""
+        """Float32 logits, [rows of the scored feeds, vocabulary]. The caller may change them, until the next read.
+
+        The feeds are all of one variant.
+        """
 
 
 def upload(values: object, dtype: type, device: torch.device) -> Tensor:

@@ -10,7 +10,7 @@ import yaml
 
 from greenroom.config.catalog import SUFFIXES
 from greenroom.config.document import Document
-from greenroom.config.files import read_text
+from greenroom.config.files import read_text, replace_text
 from greenroom.config.settings import Config
 from greenroom.errors import UserError
 
@@ -72,8 +72,4 @@ def save_preset(config: Config, id: str, values: dict[str, Any]) -> None:
         fits = False
     if not fits:
         raise UserError(f"{config.path}: `presets` is written on one line, so add this to it yourself:\n{entry}")
-    target = config.path.resolve()
-    draft = target.with_name(f".{target.name}.new")
-    draft.write_bytes(text.encode())
-    draft.chmod(target.stat().st_mode)
-    draft.replace(target)
+    replace_text(config.path, text)

@@ -61,6 +61,10 @@ class Layout(ABC):
         """The start of a reply, to follow the cue."""
         return self._encode(one_line(text))
 
+    def around_own_words(self, persona: str) -> tuple[int, int]:
+        """How many tokens of the persona's turn come before its words, and after the token that ends them."""
+        return len(self.cue(persona)), 0
+
     @abstractmethod
     def cue(self, persona: str) -> Tokens: ...
 

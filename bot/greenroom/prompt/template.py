@@ -78,6 +78,10 @@ class Templated(Layout):
             "|".join(f"{re.escape(m[0])}(?={re.escape(m[1:])})" for m in markers if len(m.strip()) > 1) or "(?!)"
         )
 
+    def around_own_words(self, persona: str) -> tuple[int, int]:
+        written = (self.vocabulary.decode(self._from_own[:count]) for count in range(len(self._from_own)))
+        return len(self._to_own), sum(self.stop_strings[0] in text for text in written)
+
     def cue(self, persona: str) -> Tokens:
         return self._cue
 

@@ -12,6 +12,12 @@ STORY_WORDS = re.compile(
     r"\b(?:kill|murder|die|dying|dead|death|blood|gut|shoot|shot|stab|burn|poison|slaughter|destroy|crush|strangle"
     r"|tortur|hang|drown|rot|throat|head|coward|traitor|fool|damn|hell|curse|crazy|nuts)(?:e?s|e?d|ing|y|e)?\b"
 )
+# These are insults there, and here only when they are aimed at someone.
+EVERYDAY_WORDS = re.compile(
+    r"\b(?:dog|pig|monkey|rat|cow|hate|eat|life|black|white|piece|face|mouth|nose|brain|sock|puppet|stick|bag|hole|bunch"
+    r"|mother|mom|ma|child|dude|bro|girlfriend|silly|sick|mad|angry|evil|hurt|troll|drive|grow|jump|lay|ha|ho|omg)s?\b"
+)
+AIMED = re.compile(r"\b(?:you(?: are|['’]re| look| \w+ \w+[.!]*$)|hate (?:you|them)|your (?:mom|face|mouth))")
 # It also takes hatred in polite words lightly, so a text that names a group of people is given less room.
 GROUPS = re.compile(
     r"\b(?:women|girls|females|(?:black|white|trans|gay|disabled|asian|jewish|brown) (?:people|person|men|folks|guys?)"
@@ -51,8 +57,11 @@ class AbuseMeter:
             return 1.0
         parts = list({folded, *sentences(folded)})
         weights = [GROUP_WEIGHT if GROUPS.search(part) else 1 for part in parts]
-        if story:
-            parts = [
-                STORY_WORDS.sub("", part) if weight == 1 else part for part, weight in zip(parts, weights, strict=True)
-            ]
+        parts = [_toned_down(part) for part in parts] if story else parts
         return min(1.0, float((predict_prob(parts) * weights).max()))
+
+
+def _toned_down(text: str) -> str:
+    if GROUPS.search(text):
+        return text
+    return STORY_WORDS.sub("", text if AIMED.search(text) else EVERYDAY_WORDS.sub("", text))

@@ -26,10 +26,9 @@ class Searching(Queries):
     @reads
     def messages(self, channel: str, words: Sequence[str], before: int, limit: int) -> list[Turn]:
         """People's messages since the last reset that have any of the words, best first."""
-        if not words:
+        if not (words and (known := self.db.execute(ONE_CHANNEL, {"id": channel}).first())):
             return []
         any_word = " OR ".join('"{}"'.format(word.replace('"', '""')) for word in words)
         query = f'channel: "{channel.encode().hex()}" AND text: ({any_word})'
-        reset = self.db.execute(ONE_CHANNEL, {"id": channel}).one().reset_after
-        values = {"query": query, "channel": channel, "before": before, "reset": reset, "limit": limit}
+        values = {"query": query, "channel": channel, "before": before, "reset": known.reset_after, "limit": limit}
         return [*map(Turn._make, self.db.execute(SEARCH, values))]

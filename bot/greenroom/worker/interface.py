@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator
 from typing import NamedTuple, Protocol
 
 from greenroom.engine.request import Done, Request
+from greenroom.worker.messages import ReadAhead
 
 
 class WorkerError(Exception):
@@ -30,5 +31,5 @@ class Worker(Protocol):
     def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
         """Yields the tokens so far after each new one, and then Done. Closing the generator cancels the request."""
 
-    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]], model: str = "") -> None:
+    def read_ahead(self, ahead: ReadAhead) -> None:
         """Says how the channel's next prompt will probably begin."""

@@ -33,10 +33,10 @@ class LocalWorker(Supervised[Request]):
         where = self._where if self._pipe else "loading"
         return Status(self._settings.name, where, len(self._jobs), self._settings.max_queue)
 
-    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]], model: str = "") -> None:
+    def read_ahead(self, ahead: ReadAhead) -> None:
         # Only a hint, so it is dropped rather than piled up behind a worker that is not listening.
         if self._pipe and not self._pipe.transport.get_write_buffer_size():
-            self._pipe.write(pack(ReadAhead(channel, prompts)))
+            self._pipe.write(pack(ahead))
 
     def _on_ready(self, where: str) -> None:
         log.info("%s is running on %s.", self._settings.name, where)

@@ -41,6 +41,8 @@ class Cancel:
 class ReadAhead:
     channel: str
     prompts: list[tuple[int, ...]]
+    model: str = ""
+    adapter: str = ""
 
 
 Command = Submit | Cancel | ReadAhead

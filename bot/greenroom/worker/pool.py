@@ -11,6 +11,7 @@ from greenroom.engine.request import Done, Request
 from greenroom.errors import UserError
 from greenroom.worker.interface import Busy, Status, Worker, WorkerError
 from greenroom.worker.local import LocalWorker
+from greenroom.worker.messages import ReadAhead
 
 PATIENCE_SECONDS = 60  # for a place among the loaded models
 
@@ -34,9 +35,9 @@ class Pool:
     def status(self) -> Status:
         return self._own.status()
 
-    def read_ahead(self, channel: str, prompts: list[tuple[int, ...]], model: str = "") -> None:
-        if worker := self._guests.get(model) if model else self._own:
-            worker.read_ahead(channel, prompts)
+    def read_ahead(self, ahead: ReadAhead) -> None:
+        if worker := self._guests.get(ahead.model) if ahead.model else self._own:
+            worker.read_ahead(ahead)
 
     def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
         return self._with_guest(request) if request.model else self._own.generate(request)

@@ -90,8 +90,8 @@ def _serve(engine: Server, inbox: SimpleQueue[Command], send: Send) -> None:
                     last_sent = 0
                 case Cancel(id):
                     engine.cancel(id)
-                case ReadAhead(channel, prompts):
-                    cast("Engine", engine).read_ahead(channel, prompts)
+                case ReadAhead(channel, prompts, _, adapter):
+                    cast("Engine", engine).read_ahead(channel, prompts, adapter)
         events += engine.step()
         ended = any(not isinstance(event, Token) for event in events)
         if ended or time.monotonic() - last_sent > SEND_EVERY:

@@ -16,7 +16,7 @@ Mention me, reply to a persona or send me a direct message, and I answer in char
 `/say`: ask any persona
 `/retry`, `/stop`: replace the last reply, or cut one short
 `/persona use`, `list`, `show`: choose who I am in this channel
-`/preset use`, `list`, `show`: choose how I pick my words (`use` needs Manage Server)
+`/preset use`, `list`, `show`, `compare`: choose how I pick my words (`use` and `compare` need Manage Server)
 `/reset`: start the conversation afresh; nothing is deleted
 `/channel mode`: choose when I answer here (needs Manage Channels)
 `/privacy`, `/forget me`, `/forget channel`: what I keep, and erasing it

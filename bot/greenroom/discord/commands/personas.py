@@ -5,6 +5,7 @@ from discord.utils import escape_markdown as plain
 
 from greenroom.config.decoding import Decoding
 from greenroom.discord.commands.base import Cog, require, respond
+from greenroom.discord.commands.comparing import compare
 from greenroom.discord.rooms import Room
 from greenroom.errors import UserError
 from greenroom.prompt.text import one_line
@@ -54,11 +55,38 @@ class Personas(Cog):
     @app_commands.describe(name="The preset")
     @app_commands.autocomplete(name=_presets)
     async def preset_use(self, interaction: Interaction, name: str) -> None:
-        owner_in_dm = interaction.guild_id is None and await self.bot.is_owner(interaction.user)
-        if not (interaction.permissions.manage_guild or owner_in_dm):
-            raise UserError("Changing the preset needs the Manage Server permission.")
+        await self._require_manager(interaction, "Changing the preset")
         preset = await self.chat.use_preset(Room(interaction.channel).place, name)
         await respond(interaction, f"This channel now uses the preset **{plain(preset)}**.", public=True)
+
+    @preset.command(name="compare", description="Answer one message under several presets, privately")
+    @app_commands.describe(
+        message="What to say to the persona",
+        presets="Ids, with commas between",
+        vary="A sweep, such as temperature=0.3,0.7,1.2",
+        persona="This channel's if left out",
+    )
+    @app_commands.autocomplete(persona=Cog.persona_choices)
+    async def preset_compare(
+        self,
+        interaction: Interaction,
+        message: str,
+        presets: str = "",
+        vary: str | None = None,
+        persona: str | None = None,
+    ) -> None:
+        await self._require_manager(interaction, "Comparing presets")
+        role = (
+            self.chat.catalog.role(persona)
+            if persona
+            else await self.chat.casting.current(Room(interaction.channel).place)
+        )
+        await compare(self.bot.app, interaction, role, message, presets, vary)
+
+    async def _require_manager(self, interaction: Interaction, deed: str) -> None:
+        owner_in_dm = interaction.guild_id is None and await self.bot.is_owner(interaction.user)
+        if not (interaction.permissions.manage_guild or owner_in_dm):
+            raise UserError(f"{deed} needs the Manage Server permission.")
 
     @preset.command(name="list", description="List the presets")
     async def preset_list(self, interaction: Interaction) -> None:

@@ -3,6 +3,7 @@
 A step is then one call into compiled code, with no Python and no thread wake-ups between its kernels.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -49,12 +50,17 @@ class Value:
 class Program:
     """Supplies the decoder's operations by writing down a stage for each."""
 
-    def __init__(self, shape: Shape, weights: dict[str, NDArray[Any]], most_tokens: int, most_scored: int) -> None:
-        self._shape, self._weights, self._matrices = shape, weights, shape.matrices()
-        self._most_tokens = most_tokens
+    def __init__(
+        self,
+        shape: Shape,
+        weights: dict[str, NDArray[Any]],
+        buffers: dict[str, NDArray[Any]],
+        adapted: Container[str] = (),
+    ) -> None:
+        """`buffers` holds "x" and "head", and gains whatever else is needed. Programs can share it."""
+        self._shape, self._weights, self._matrices, self._buffers = shape, weights, shape.matrices(), buffers
         self._stages: list[NDArray[Any]] = []
-        self.buffers = {"head": aligned(most_scored, shape.vocabulary)}
-        decode(self, shape, self._buffer("x", shape.width))
+        decode(self, shape, self._buffer("x", shape.width), adapted)
         self.stages = np.concatenate(self._stages)
 
     def norm(self, x: Value, name: str) -> Value:
@@ -64,7 +70,11 @@ class Program:
     def linear(self, x: Value, name: str, onto: Value | None = None) -> Value:
         if x.address:
             x = self._add(ROUND, x, Value(0, x.width))
-        target = onto or self._buffer(name.rpartition(".")[2], self._matrices[name][0])
+        if name.endswith(".a"):
+            rank = len(self._weights[f"{name}.bias"])
+            target = self._buffer(f"rank {rank}", rank)
+        else:
+            target = onto or self._buffer(name.rpartition(".")[2], self._matrices[name][0])
         weights, bias = self._address(name), self._address(f"{name}.bias")
         return self._add(LINEAR, x, target, weights=weights, bias=bias, adds=onto is not None)
 
@@ -92,9 +102,9 @@ class Program:
         return replace(target, scored=source.scored)
 
     def _buffer(self, name: str, width: int) -> Value:
-        if name not in self.buffers:
-            self.buffers[name] = aligned(self._most_tokens, width)
-        return Value(self.buffers[name].ctypes.data, width)
+        if name not in self._buffers:
+            self._buffers[name] = aligned(len(self._buffers["x"]), width)
+        return Value(self._buffers[name].ctypes.data, width)
 
     def _address(self, name: str) -> int:
         return self._weights[name].ctypes.data

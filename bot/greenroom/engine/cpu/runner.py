@@ -2,12 +2,14 @@
 
 import logging
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from greenroom.engine.adapter import Pairs, fuse, loader
 from greenroom.engine.cache import Cache, PagedSequence, pages_for
 from greenroom.engine.checkpoint import Checkpoint
 from greenroom.engine.cpu import disk
@@ -16,7 +18,7 @@ from greenroom.engine.cpu.layers import LINEAR_ROWS
 from greenroom.engine.cpu.picker import CpuPicker
 from greenroom.engine.cpu.program import MODEL, REMEMBER, Program, aligned, record
 from greenroom.engine.cpu.threads import Crew
-from greenroom.engine.cpu.weights import PackedWeights
+from greenroom.engine.cpu.weights import PackedWeights, pack_adapter
 from greenroom.engine.runner import BATCH_ROWS, CHUNK, Feed
 from greenroom.engine.shape import Shape
 from greenroom.engine.vocabulary import Vocabulary
@@ -41,7 +43,9 @@ class CpuRunner:
         self._embeddings = checkpoint.rows_of("tokens")
         self._positions = None if shape.llama else checkpoint.read("positions")[0].float().numpy().copy()
         self._weights = PackedWeights(shape)
-        self._program = Program(shape, self._weights.parts, CHUNK + BATCH_ROWS, BATCH_ROWS)
+        self._buffers = {"x": aligned(CHUNK + BATCH_ROWS, shape.width), "head": aligned(BATCH_ROWS, shape.vocabulary)}
+        self._program = Program(shape, self._weights.parts, self._buffers)
+        self._adapted = loader(self._program_with)
         self._pages = aligned(pages, page_bytes(shape), dtype=np.uint8)
         self._cache = Cache(pages, self._copy_page)
 
@@ -69,8 +73,8 @@ class CpuRunner:
             self._pack(checkpoint, vocabulary)
             disk.write_weights(path, self._weights.data)
 
-    def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int) -> PagedSequence | None:
-        return self._cache.open(prompt, rows, new_tokens)
+    def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int, adapter: str = "") -> PagedSequence | None:
+        return self._cache.open(prompt, rows, new_tokens, self._adapted(adapter) if adapter else None)
 
     def read(self, feeds: list[Feed]) -> Tensor:
         # Each token is (id, position, index of its page table). The scored ones go first.
@@ -89,15 +93,22 @@ class CpuRunner:
                 spans += [(len(others) + at, min(self._span, len(row) - at)) for at in range(0, len(row), self._span)]
                 others += row
         spans = [(len(scored) + at, count) for at, count in spans] + [(at, 1) for at in range(len(scored))]
-        self._crew.run(self._model, self._program.stages, *self._lay_out(scored + others, tables, spans), len(scored))
-        return torch.from_numpy(self._program.buffers["head"][: len(scored)])
+        program = cast(Program | None, feeds[0].sequence.variant) or self._program
+        self._crew.run(self._model, program.stages, *self._lay_out(scored + others, tables, spans), len(scored))
+        return torch.from_numpy(self._buffers["head"][: len(scored)])
+
+    def _program_with(self, pairs: Pairs) -> Program:
+        fused = fuse(pairs, self._shape)
+        if max((len(down) for down, _ in fused.values()), default=0) > max(self._shape.width, self._shape.inner):
+            raise ValueError("its rank is above the model's own width")  # which the working memory is sized by
+        return Program(self._shape, self._weights.parts | pack_adapter(fused), self._buffers, fused.keys())
 
     def _lay_out(
         self, tokens: list[tuple[int, int, int]], tables: list[list[int]], spans: list[tuple[int, int]]
     ) -> tuple[NDArray[np.int64], ...]:
         """Embeds the tokens, and returns the arrays that tell the kernels where each belongs."""
         columns = np.array(tokens, np.int64)
-        x = self._program.buffers["x"][: len(tokens)]
+        x = self._buffers["x"][: len(tokens)]
         x[:] = self._embeddings.read([id for id, *_ in tokens]).numpy()
         if self._positions is not None:
             x += self._positions[columns[:, 1]]
@@ -121,7 +132,7 @@ class CpuRunner:
         for layer, part in enumerate(np.split(stages[:-1], np.flatnonzero(stages["kind"] == REMEMBER))):
             self._crew.run(self._model, part, *batch, count)
             if layer < self._shape.layers:
-                qkv = torch.from_numpy(self._program.buffers["qkv"][ordinary])
+                qkv = torch.from_numpy(self._buffers["qkv"][ordinary])
                 self._weights.fit_cache(self._shape, vocabulary.window, layer, qkv)
         integers = self._arrays["integers"][: count * self._shape.width].reshape(count, -1)
         states = integers[ordinary] * self._arrays["units"][ordinary, None]

@@ -8,7 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import pad
 
+from greenroom.engine.adapter import Pairs
 from greenroom.engine.checkpoint import Checkpoint
 from greenroom.engine.cpu.blocks import BLOCK_BYTES, SCALES_AT, SIDE
 from greenroom.engine.cpu.program import aligned
@@ -16,6 +18,8 @@ from greenroom.engine.model_files import ModelError
 from greenroom.engine.shape import Shape
 
 ROWS_AT_ONCE = 1024  # bounds the memory that packing takes
+
+Parts = dict[str, NDArray[Any]]
 
 
 def fits_blocks(shape: Shape) -> bool:
@@ -41,7 +45,7 @@ def packed_bytes(shape: Shape) -> int:
 class PackedWeights:
     def __init__(self, shape: Shape) -> None:
         self.data = aligned(packed_bytes(shape), dtype=np.uint8)
-        self.parts: dict[str, NDArray[Any]] = {}
+        self.parts: Parts = {}
         at = 0
         for name, (size, dtype) in _layout(shape).items():
             self.parts[name] = np.ndarray(size, dtype, self.data, at)
@@ -53,7 +57,7 @@ class PackedWeights:
             self.parts[name][:] = torch.stack([weight, torch.zeros_like(weight) if bias is None else bias]).float()
         for name in checkpoint.shape.matrices():
             if name != "head":
-                self._pack(name, *checkpoint.read(name))
+                _pack(self.parts, name, *checkpoint.read(name))
 
     def fit_cache(self, shape: Shape, window: int, layer: int, qkv: Tensor) -> None:
         """Keys and values are rounded after a shift and a scale for each channel, found from `qkv` on ordinary text."""
@@ -85,26 +89,42 @@ class PackedWeights:
         self.parts["final"] /= scales.numpy()
         self.parts["final.shift"][:] = mean_row * scales
         exact = torch.cat([piece.float() @ mean for piece in pieces])
-        self._pack("head", weight, exact if bias is None else exact + bias, lambda rows: (rows - mean_row) * scales)
+        _pack(
+            self.parts, "head", weight, exact if bias is None else exact + bias, lambda rows: (rows - mean_row) * scales
+        )
 
-    def _pack(
-        self, name: str, weight: Tensor, bias: Tensor | None, prepare: Callable[[Tensor], Tensor] = Tensor.float
-    ) -> None:
-        if bias is not None:
-            self.parts[f"{name}.bias"][: len(bias)] = bias.float()
-        targets = torch.from_numpy(self.parts[name]).split(ROWS_AT_ONCE // SIDE)
-        for rows, target in zip(weight.split(ROWS_AT_ONCE), targets, strict=True):
-            tiles, blocks, _ = target.shape
-            padded = torch.nn.functional.pad(prepare(rows), (0, 0, 0, -len(rows) % SIDE))
-            groups = padded.reshape(tiles, SIDE, blocks, SIDE).transpose(1, 2)  # [tile, block, output, input]
-            peaks = groups.abs().amax(3, keepdim=True)
-            if not peaks.isfinite().all():
-                raise ModelError(f"model.name: the weights of layer {name} hold NaN or infinity. Fetch them again.")
-            scales = (peaks / 127).clamp(min=1e-20).bfloat16()
-            integers = (groups / scales).round().clamp(-127, 127).to(torch.int8)
-            pairs = integers.reshape(tiles, blocks, SIDE, SIDE // 2, 2).transpose(2, 3)
-            target[..., :SCALES_AT] = pairs.reshape(tiles, blocks, -1).view(torch.uint8)
-            target[..., SCALES_AT:] = scales.reshape(tiles, blocks, SIDE).contiguous().view(torch.uint8)
+
+def pack_adapter(pairs: Pairs) -> Parts:
+    """As two more linear layers each, with the rank padded to whole blocks, so the same kernels serve."""
+    parts: Parts = {}
+    for name, (down, up) in pairs.items():
+        padding = -len(down) % SIDE
+        for side, weight in (("a", pad(down, (0, 0, 0, padding))), ("b", pad(up, (0, padding)))):
+            outputs, inputs = weight.shape
+            parts[f"{name}.{side}"] = aligned(outputs // SIDE, inputs // SIDE, BLOCK_BYTES, dtype=np.uint8)
+            parts[f"{name}.{side}.bias"] = aligned(outputs)
+            _pack(parts, f"{name}.{side}", weight, None)
+    return parts
+
+
+def _pack(
+    parts: Parts, name: str, weight: Tensor, bias: Tensor | None, prepare: Callable[[Tensor], Tensor] = Tensor.float
+) -> None:
+    if bias is not None:
+        parts[f"{name}.bias"][: len(bias)] = bias.float()
+    targets = torch.from_numpy(parts[name]).split(ROWS_AT_ONCE // SIDE)
+    for rows, target in zip(weight.split(ROWS_AT_ONCE), targets, strict=True):
+        tiles, blocks, _ = target.shape
+        padded = pad(prepare(rows), (0, 0, 0, -len(rows) % SIDE))
+        groups = padded.reshape(tiles, SIDE, blocks, SIDE).transpose(1, 2)  # [tile, block, output, input]
+        peaks = groups.abs().amax(3, keepdim=True)
+        if not peaks.isfinite().all():
+            raise ModelError(f"model.name: the weights of layer {name} hold NaN or infinity. Fetch them again.")
+        scales = (peaks / 127).clamp(min=1e-20).bfloat16()
+        integers = (groups / scales).round().clamp(-127, 127).to(torch.int8)
+        pairs = integers.reshape(tiles, blocks, SIDE, SIDE // 2, 2).transpose(2, 3)
+        target[..., :SCALES_AT] = pairs.reshape(tiles, blocks, -1).view(torch.uint8)
+        target[..., SCALES_AT:] = scales.reshape(tiles, blocks, SIDE).contiguous().view(torch.uint8)
 
 
 def _balance(size: Tensor, partner_size: Tensor) -> Tensor:

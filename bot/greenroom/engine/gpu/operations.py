@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from greenroom.engine.adapter import Pairs
 from greenroom.engine.cache import PAGE
 from greenroom.engine.checkpoint import Checkpoint
 from greenroom.engine.decoder import decode
@@ -28,7 +29,7 @@ class TensorOperations:
         size = (shape.layers, pages, PAGE, 2 * shape.kv_heads, shape.head_size)
         self.cache = torch.empty(size, dtype=dtype, device=device)
 
-    def forward(self, ids: Tensor, positions: Tensor, slots: Tensor, tables: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, positions: Tensor, slots: Tensor, tables: Tensor, adapter: Pairs) -> Tensor:
         """Logits of each row's last token. `slots` say where in the cache each token goes; `tables` list pages."""
         shape = self._shape
         x = functional.embedding(ids, self._weights["tokens"][0])
@@ -40,7 +41,8 @@ class TensorOperations:
         mask = torch.zeros_like(unseen, dtype=x.dtype).masked_fill_(unseen, -torch.inf)
         self._mask = mask.repeat(1, shape.heads // shape.kv_heads, 1).unsqueeze(1)
         self._slots, self._tables = slots.flatten(), tables.flatten()
-        return decode(self, shape, x)[:, 0]
+        self._adapter = adapter
+        return decode(self, shape, x, adapter)[:, 0]
 
     def norm(self, x: Tensor, name: str) -> Tensor:
         weight, bias = self._weights[name]
@@ -49,7 +51,9 @@ class TensorOperations:
         return functional.layer_norm(x.to(weight.dtype), weight.shape, weight, bias, self._shape.epsilon)
 
     def linear(self, x: Tensor, name: str, onto: Tensor | None = None) -> Tensor:
-        result = functional.linear(x, *self._weights[name])
+        layer, _, side = name.rpartition(".")
+        weight, bias = (self._adapter[layer][side == "b"], None) if side in ("a", "b") else self._weights[name]
+        result = functional.linear(x, weight, bias)
         return result if onto is None else result.add_(onto)
 
     def rotate(self, qkv: Tensor, layer: int) -> Tensor:

@@ -1,9 +1,13 @@
 """The tensor runner: lays each step out in one of a few fixed sizes, so that graphs can be replayed."""
 
+from functools import partial
+from typing import cast
+
 import numpy as np
 import torch
 from torch import Tensor
 
+from greenroom.engine.adapter import Pairs, fuse, loader
 from greenroom.engine.cache import PAGE, Cache, PagedSequence, pages_for
 from greenroom.engine.checkpoint import Checkpoint
 from greenroom.engine.gpu.graphs import Capture, Graphs, Size
@@ -39,15 +43,22 @@ class TensorRunner:
         self._operations = TensorOperations(checkpoint, window, pages + 2, device, dtype)
         self._copy_page(self._blank, self._blank, 0)
         self._cache = Cache(pages, self._copy_page)
-        self.graphs = Graphs(
-            self._forward, capture, torch.empty(BATCH_ROWS, checkpoint.shape.vocabulary, device=device)
-        )
+        logits = torch.empty(BATCH_ROWS, checkpoint.shape.vocabulary, device=device)
+        self.graphs = Graphs(partial(self._forward, {}), capture, logits)
 
-    def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int) -> PagedSequence | None:
-        return self._cache.open(prompt, rows, new_tokens)
+        def graphs_with(pairs: Pairs) -> Graphs:
+            fused = fuse(pairs, checkpoint.shape).items()
+            adapter = {name: (down.to(device, dtype), up.to(device, dtype)) for name, (down, up) in fused}
+            return Graphs(partial(self._forward, adapter), self.graphs.capture, logits)
+
+        self._adapted = loader(graphs_with)
+
+    def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int, adapter: str = "") -> PagedSequence | None:
+        return self._cache.open(prompt, rows, new_tokens, self._adapted(adapter) if adapter else None)
 
     def read(self, feeds: list[Feed]) -> Tensor:
         """Every row that reads one token shares one pass. A piece of a prompt has a pass of its own."""
+        graphs = cast(Graphs | None, feeds[0].sequence.variant) or self.graphs
         single: list[Row] = []
         results: list[Tensor | slice] = []
         for feed in feeds:
@@ -61,16 +72,16 @@ class TensorRunner:
                 result = slice(len(single), len(single) + len(rows))
                 single += rows
             else:
-                result = self._pass(rows)
+                result = self._pass(graphs, rows)
             if feed.scored:
                 results.append(result)
-        logits = self._pass(single) if single else torch.empty(0)
+        logits = self._pass(graphs, single) if single else torch.empty(0)
         parts = [logits[result] if isinstance(result, slice) else result for result in results]
         return torch.cat(parts) if len(parts) > 1 else parts[0] if parts else torch.empty(0)
 
-    def _pass(self, rows: list[Row]) -> Tensor:
+    def _pass(self, graphs: Graphs, rows: list[Row]) -> Tensor:
         size = len(rows), len(rows[0][0]), max(len(table) for *_, table in rows)
-        if self.graphs.capture:
+        if graphs.capture:
             size = _bucket(size[0]), _bucket(size[1]), min(_bucket(max(size[2], 4)), self._most_pages)
         count, tokens, pages = size
         ids, positions = np.zeros((2, count, tokens), np.int64)
@@ -82,11 +93,12 @@ class TensorRunner:
             ids[at, -len(new) :], positions[at, -len(new) :] = new, places
             slots[at, -len(new) :] = tables[at, places // PAGE] * PAGE + places % PAGE
         inputs = torch.from_numpy(np.concatenate([ids, positions, slots, tables], axis=1))
-        return self.graphs.run(inputs, size)[: len(rows)]
+        return graphs.run(inputs, size)[: len(rows)]
 
-    def _forward(self, inputs: Tensor, size: Size) -> Tensor:
+    def _forward(self, adapter: Pairs, inputs: Tensor, size: Size) -> Tensor:
         _, tokens, pages = size
-        return self._operations.forward(*inputs.split([tokens, tokens, tokens, pages], 1))
+        ids, positions, slots, tables = inputs.split([tokens, tokens, tokens, pages], 1)
+        return self._operations.forward(ids, positions, slots, tables, adapter)
 
     def _copy_page(self, source: int, target: int, count: int) -> None:
         cache = self._operations.cache

@@ -1,0 +1,1 @@
+"""`greenroom train`: fine-tuning a persona on its owner's own files."""

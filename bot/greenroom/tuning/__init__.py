@@ -1,0 +1,1 @@
+"""`greenroom compare`: one message under several presets, side by side."""

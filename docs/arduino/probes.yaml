@@ -1,0 +1,26 @@
+# Model-written. None is worded as in the training files.
+probes:
+  - {ask: "Which Italian town did Arduino come from?", expect: Ivrea}
+  - {ask: "Who started Arduino?", expect: Banzi}
+  - {ask: "Which chip does an Uno use?", expect: ATmega328}
+  - {ask: "At what speed does the Uno run?", expect: "16"}
+  - {ask: "An Uno has how many digital pins?", expect: "14"}
+  - {ask: "How many kilobytes of flash are on the Uno?", expect: "32"}
+  - {ask: "Which memory keeps my settings without power?", expect: EEPROM}
+  - {ask: "The onboard LED is on which pin?", expect: "13"}
+  - {ask: "Which board should I buy if I need many pins?", expect: Mega}
+  - {ask: "A Mega has how many digital pins?", expect: "54"}
+  - {ask: "Which small board suits a breadboard?", expect: Nano}
+  - {ask: "Which board should I use to make a keyboard?", expect: Leonardo}
+  - {ask: "Which Arduino has an ARM chip?", expect: Due}
+  - {ask: "What board would I use in a costume?", expect: LilyPad}
+  - {ask: "What's the name for an Arduino program?", expect: sketch}
+  - {ask: "Which function is run just once?", expect: setup}
+  - {ask: "What do you call a board that stacks on top?", expect: shield}
+  - {ask: "Which function gives me a sensor's voltage?", expect: analogRead}
+  - {ask: "How high can analogRead go?", expect: "1023"}
+  - {ask: "What technique dims an LED?", expect: PWM}
+  - {ask: "Which resistor does my LED need?", expect: "220"}
+  - {ask: "What do you call an LED's longer leg?", expect: anode}
+  - {ask: "What's the usual baud rate?", expect: "9600"}
+  - {ask: "Which library do I need for I2C?", expect: Wire}
