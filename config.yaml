@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schemas/config.schema.json
 # Every key is optional, and paths are relative to this file. Run `greenroom check` after an edit.
-# Edits apply as soon as you save, but model, database, personas and discord.message_content need a restart.
+# Edits apply as soon as you save, but model, database, personas, extensions and discord.message_content need a restart.
 
 model:
   name: openai-community/gpt2   # a Hugging Face id, or a folder
@@ -12,6 +12,7 @@ model:
 # database: sqlite:///data/greenroom.db
 personas: personas              # a folder with one YAML file for each persona
 # default_persona: brine
+# extensions: [tavern]          # Python modules beside this file
 
 discord:
   # Ids go in these lists: switch on Developer Mode in Discord, right-click and Copy ID. An empty list allows all.

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks.common import memory_mb
+from greenroom.api import Greenroom
 from greenroom.app import App, open_app
 from greenroom.chat.service import Chat
 from greenroom.config.catalog import Catalog
@@ -40,7 +41,7 @@ class InstantModel:
 
 
 async def serve(app, token):
-    bot = Bot(app)
+    bot = Bot(Greenroom(app))
     serving = asyncio.create_task(bot.serve(token))
     while not bot.is_ready():
         await asyncio.sleep(0.05)

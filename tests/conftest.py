@@ -7,6 +7,7 @@ from greenroom import packaged
 from greenroom.chat.service import Chat
 from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
+from greenroom.config.token import SECRETS
 from greenroom.engine.model_files import locate
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.store.store import Store
@@ -21,7 +22,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def no_real_token(monkeypatch):
-    monkeypatch.delenv("DISCORD_TOKEN", raising=False)
+    for name in SECRETS:
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")

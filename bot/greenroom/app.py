@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 
 from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config, ModelSettings
+from greenroom.worker.choosing import open_worker
 from greenroom.worker.interface import Worker
-from greenroom.worker.local import LocalWorker
-from greenroom.worker.pool import Pool
 from greenroom.worker.reviewer import Reviewer
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ async def open_app(
 ) -> AsyncIterator[App]:
     """The models may still be loading when this yields. `model` and `database` stand in for the config's."""
     model = model or config.model
-    async with LocalWorker(model) as own, Reviewer(model.ranker) as reviewer, Pool(own, model) as worker:
+    async with open_worker(config, model) as worker, Reviewer(model.ranker) as reviewer:
         # Imported only now, so that it happens while the workers load.
         from greenroom.chat.service import Chat
         from greenroom.config.watch import Watcher
@@ -51,7 +50,8 @@ async def open_app(
         catalog = Catalog(config, model)
         for warning in catalog.warnings:
             log.warning("%s", warning)
-        async with Watcher(catalog) as watcher, Store(database or config.database) as store:
+        stored = (database, None) if database else (config.database, config.database_key)
+        async with Watcher(catalog) as watcher, Store(*stored) as store:
             chat = Chat(catalog, store, worker)
             add_built_in_hooks(chat, reviewer)
             sweeping = asyncio.create_task(chat.privacy.keep_sweeping())
@@ -71,5 +71,6 @@ def add_built_in_hooks(chat: "Chat", reviewer: Reviewer) -> None:
 
     decency = Decency(chat.catalog, reviewer)
     chat.hooks.context += [lore_notes, Recall(chat.catalog, chat.store, reviewer)]
-    chat.hooks.rank.append(Aptness(reviewer))
+    if not chat.catalog.model.url:  # a server gives one sample
+        chat.hooks.rank.append(Aptness(reviewer))
     chat.hooks.veto += [made_up_link, decency.listed_word, decency.abusive]

@@ -4,7 +4,12 @@ from importlib.util import find_spec
 
 from greenroom.errors import UserError
 
-MODULES = {"plots": ("matplotlib",), "train": ("peft", "accelerate", "matplotlib")}
+MODULES = {
+    "encryption": ("sqlcipher3",),
+    "ray": ("ray",),
+    "plots": ("matplotlib",),
+    "train": ("peft", "accelerate", "matplotlib"),
+}
 
 
 def require_extra(extra: str, purpose: str) -> None:

@@ -2,6 +2,7 @@ import asyncio
 import json
 from contextlib import asynccontextmanager
 
+from greenroom.api import Greenroom
 from greenroom.app import App
 from greenroom.config.watch import Watcher
 from greenroom.discord.bot import Bot
@@ -13,9 +14,9 @@ PLAIN_SEND = r"POST /channels/\d+/messages"
 
 
 @asynccontextmanager
-async def connected(server, chat, worker):
+async def connected(server, chat, worker, room=None):
     point_at(server.port)
-    server.bot = bot = Bot(App(chat, worker, Watcher(chat.catalog)))
+    server.bot = bot = Bot(room or Greenroom(App(chat, worker, Watcher(chat.catalog))))
     bot._connection.guild_ready_timeout = 0.02
     serving = asyncio.create_task(bot.serve(server.token))
     try:
@@ -34,7 +35,8 @@ async def settled(server):
     handlers = ("discord.py: on_", "CommandTree-invoker")
     await until(
         lambda: (
-            not server.bot.delivery._tasks and not any(t.get_name().startswith(handlers) for t in asyncio.all_tasks())
+            not server.bot.greenroom._presence.delivery._tasks
+            and not any(t.get_name().startswith(handlers) for t in asyncio.all_tasks())
         )
     )
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import aiohttp
 from sqlalchemy import Engine, event
 
+from greenroom.api import Greenroom
 from greenroom.app import App
 from greenroom.chat.service import Chat
 from greenroom.config.catalog import Catalog
@@ -79,7 +80,7 @@ async def main(home, port, last, token):
     vocabulary = Catalog(config).layout.vocabulary
     async with Store(config.database) as store:
         worker = SlowWorker(vocabulary)
-        bot = Bot(App(Chat(Catalog(config), store, worker), worker, None))
+        bot = Bot(Greenroom(App(Chat(Catalog(config), store, worker), worker, None)))
         bot._connection.guild_ready_timeout = 0.02
 
         @bot.listen()

@@ -134,7 +134,7 @@ async def test_a_proxied_message_is_one_turn_by_its_sender_answered_once(
     if not deleted_first:
         await server.delete(original)
     await server.command("privacy")
-    await until(lambda: not server.bot.intake._locks)
+    await until(lambda: not server.bot.greenroom._presence.intake._locks)
     model.may_speak.set()
     await settled(server)
 

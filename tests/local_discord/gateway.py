@@ -56,6 +56,7 @@ class Gateway:
             self.socket, self.intents, self._events = socket, identity["intents"], []
             ready = {
                 "v": 10,
+                "shard": identity.get("shard", [0, 1]),
                 "user": self.world.bot,
                 "session_id": f"session-{self.sessions + 1}",
                 "resume_gateway_url": self.server.gateway_url,

@@ -18,6 +18,7 @@ class Rest:
     def routes(self):
         return [
             web.get("/users/@me", self.me),
+            web.get("/gateway/bot", self.gateway),
             web.get("/oauth2/applications/@me", self.application),
             web.put("/applications/{application}/commands", self.sync),
             web.get("/guilds/{guild}/members/{user}", self.member),
@@ -28,6 +29,10 @@ class Rest:
             web.patch("/channels/{channel}/messages/{message}", self.edit),
             web.delete("/channels/{channel}/messages/{message}", self.delete),
         ]
+
+    async def gateway(self, request):
+        limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
+        return {"url": self.server.gateway_url, "shards": 1, "session_start_limit": limit}
 
     async def me(self, request):
         return self.world.bot

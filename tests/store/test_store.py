@@ -42,7 +42,7 @@ def test_a_newer_or_foreign_database_is_refused_untouched(tmp_path, script, advi
 
 async def test_a_file_that_is_no_database_is_named(tmp_path):
     (tmp_path / "notes.db").write_text("shopping list\n" * 100)
-    with pytest.raises(StoreError, match=r"notes\.db: file is not a database"):
+    with pytest.raises(UserError, match=r"notes\.db: file is not a database"):
         await Store(tmp_path / "notes.db").__aenter__()
 
 

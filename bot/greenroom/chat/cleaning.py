@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from greenroom.prompt.text import INVISIBLE, SENTENCE_END, sentences, speaker_name
+from greenroom.prompt.text import CONTROL_MARKER, INVISIBLE, SENTENCE_END, sentences, speaker_name
 
 THINKING = re.compile(r"<(think(?:ing)?)>.*?(?:</\1>|\Z)|\A.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
-# The last form is a marker that the length limit cut short.
-MARKER = re.compile(r"<[|｜][^\s<>]*[|｜]>|</?s>|\[/?INST\]|<</?SYS>>|<(?:start|end)_of_turn>|<[|｜]\S*\Z")
 ANY_SPEAKER = re.compile(r"[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){0,2}: ")
 WORD_END = re.compile(r"\S(?=\s)")
 
@@ -21,7 +19,7 @@ class Cleaner:
 
     def final(self, raw: str) -> str:
         text = THINKING.sub("", INVISIBLE.sub("", raw).replace("\ufffd", ""))
-        text = next((part for part in MARKER.split(text) if part.strip()), "")
+        text = next((part for part in CONTROL_MARKER.split(text) if part.strip()), "")
         first, *others = text.strip().removeprefix(self._own_label).strip().splitlines() or [""]
         for at in (0, *(end.end() for end in SENTENCE_END.finditer(first))):
             if first[at:].lstrip().startswith(self._labels):

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from greenroom.chat.types import Note, Scene
+from greenroom.prompt.text import INVISIBLE
 
 log = logging.getLogger(__name__)
 
@@ -12,9 +13,11 @@ log = logging.getLogger(__name__)
 @dataclass
 class Hooks:
     # Each returns notes for the prompt. They go just before the newest message, within a fixed allowance.
-    context: list[Callable[[Scene], Awaitable[Sequence[str | Note]]]] = field(default_factory=list)
+    context: list[Callable[[Scene], Awaitable[str | Note | Sequence[str | Note] | None]]] = field(default_factory=list)
     # Each scores the candidates of `best_of`. The highest sum wins.
     rank: list[Callable[[Scene, Sequence[str]], Awaitable[Sequence[float]]]] = field(default_factory=list)
+    # Each returns the text to use instead. The vetoes come after.
+    rewrite: list[Callable[[Scene, str], Awaitable[str]]] = field(default_factory=list)
     # Each returns true to reject a text. One that raises rejects it too.
     veto: list[Callable[[Scene, str], Awaitable[bool]]] = field(default_factory=list)
 
@@ -22,8 +25,9 @@ class Hooks:
         notes: list[Note] = []
         for hook in self.context:
             try:
-                notes += [note if isinstance(note, Note) else Note(note) for note in await hook(scene)]
-            except Exception:
+                given = await hook(scene) or ()
+                notes += map(_as_note, [given] if isinstance(given, str | Note) else given)
+            except (Exception, SystemExit):
                 log.exception("A context hook failed, so the reply goes without its notes.")
         return replace(scene, notes=notes)
 
@@ -32,9 +36,17 @@ class Hooks:
         for hook in self.rank:
             try:
                 totals = [total + score for total, score in zip(totals, await hook(scene, texts), strict=True)]
-            except Exception:
+            except (Exception, SystemExit):
                 log.exception("A rank hook failed, so the reply is chosen without it.")
         return totals
+
+    async def rewritten(self, scene: Scene, text: str) -> str:
+        for hook in self.rewrite:
+            try:
+                text = INVISIBLE.sub("", await hook(scene, text)).strip()
+            except (Exception, SystemExit):
+                log.exception("A rewrite hook failed, so the reply goes without it.")
+        return text
 
     async def objection(self, scene: Scene, text: str) -> str | None:
         """The name of the first hook that vetoes the text."""
@@ -43,7 +55,11 @@ class Hooks:
             try:
                 if await hook(scene, text):
                     return name
-            except Exception:
+            except (Exception, SystemExit):
                 log.exception("A veto hook failed, so the reply is withheld.")
                 return f"{name} (failed)"
         return None
+
+
+def _as_note(given: object) -> Note:
+    return given if isinstance(given, Note) else Note(str(given))

@@ -16,5 +16,5 @@ async def made_up_link(scene: Scene, text: str) -> bool:
         return False
     persona = scene.role.persona
     given = [persona.description, persona.examples, persona.greeting, *(entry.text for entry in persona.lore)]
-    given += [turn.text for turn in scene.history if not turn.persona]
+    given += [turn.text for turn in scene.history if not turn.persona] + [note.text for note in scene.notes]
     return not set(links) <= set(LINK.findall("\n".join(given)))

@@ -69,6 +69,21 @@ class Chat:
             return None
         return self.asks.add(Ask(owed, speaker=message.speaker, wait=wait or 0, paid=not limited))
 
+    async def record(self, message: Message) -> Turn:
+        """Stores a program's message, whatever the channel's mode, and calls for no answer."""
+        if not ((message := self._cleaned(message)).text and (stored := await self.store.turns.add(message, None))):
+            raise UserError("There is no text to record.")
+        self._foresight.heard(message.place, stored[0])
+        return stored[0]
+
+    async def call_on(self, place: Place, persona: str | None, asker: str, message: Message | None) -> Ask:
+        """Has a persona answer a program's message or, without one, the channel's newest."""
+        trigger = (await self.record(message)).id if message else None
+        role = self.casting.cast(await self.store.channels.get(place), persona)
+        if not (owed := await self.store.replies.call_on(place, role.id, asker, trigger)):
+            raise UserError("Nothing has been said in that channel. Give a text, or record one first.")
+        return self.asks.add(Ask(owed, paid=True, seen=True))  # as if seen, so that the next does not replace it
+
     async def answer(self, ask: Ask, seed: int | None = None) -> AsyncGenerator[Update, None]:
         """Drafts, then a Reply or a Notice of failure. It just ends if the reply is cancelled."""
         async with aclosing(self._answering.answer(ask, seed)) as updates:

@@ -44,7 +44,9 @@ class Writer:
             request = replace(first, strategy=strategy, seed=first.seed + attempt)
             if done := await self._stream(request, watch, begun):
                 for text, candidate in await self._in_order(done.candidates, strategy, begun):
-                    if not self._is_stale(text) and not await self._vetoed(text):
+                    if self._is_stale(text):
+                        continue
+                    if (text := await self._hooks.rewritten(self._scene, text)) and not await self._vetoed(text):
                         return text, Completion(request, candidate, done.cached_tokens, *watch.read())
             # A search would only find the same text again, and a model that is stuck in a rut needs a push.
             if attempt or not strategy.do_sample:
@@ -56,7 +58,8 @@ class Writer:
     def _strategy(self, preset: Strategy, begun: str) -> Strategy:
         rows = preset.best_of
         if self._scene.role.decoding.best_of == "auto" and self._hooks.rank and preset.do_sample and preset.rows == 1:
-            rows = choosing.rows_for(self._scene, self._worker.status().queued)
+            status = self._worker.status()
+            rows = choosing.rows_for(self._scene, status.queued // status.workers)
         hints = choosing.hints(self._scene) if rows > 1 and not begun else ()
         stops = self._cleaner.stop_strings
         return replace(preset, best_of=rows, hints=hints, stop_strings=stops, reply_only=True, go_on=bool(begun))
@@ -97,6 +100,8 @@ class Writer:
                 watch.tick()
                 if isinstance(update, Done):
                     return update
+                if self._hooks.rewrite:
+                    continue
                 raw = begun + self._scene.role.layout.vocabulary.decode(update)
                 text = self._cleaner.so_far(raw, whole_sentences=bool(self._hooks.veto))
                 if len(text) <= len(shown) or any(earlier.startswith(gist(text)) for earlier in self._recent):

@@ -25,12 +25,14 @@ def chat(
 
     async def talk() -> None:
         async with open_app(config) as app:
+            from greenroom.api import extended
             from greenroom.cli.terminal import Terminal
 
-            terminal = Terminal(app.chat, f"terminal:{channel}", name, seed, as_json)
-            if persona:
-                await terminal.start_as(persona)
-            await app.ready()
-            await terminal.run()
+            async with extended(app):
+                terminal = Terminal(app.chat, f"terminal:{channel}", name, seed, as_json)
+                if persona:
+                    await terminal.start_as(persona)
+                await app.ready()
+                await terminal.run()
 
     until_stopped(talk())

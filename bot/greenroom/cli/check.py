@@ -29,6 +29,11 @@ def check(context: typer.Context) -> None:
         if role.model:
             others.append(f"{id} uses {role.persona.model}, with a window of {role.layout.vocabulary.window}.\n")
         warnings += role.overflows()
+    if config.model.url:
+        owners = {id: role.persona.decoding for id, role in catalog.roles.items() if not role.model}
+        owners |= {f"preset {id}": preset for id, preset in catalog.presets.items()}
+        unsent = {owner: decoding.beyond(config.model.extra_keys) for owner, decoding in owners.items()}
+        warnings += [f"{owner}: the server cannot honour {', '.join(keys)}." for owner, keys in unsent.items() if keys]
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(f"{config.model.name} has a window of {catalog.layout.vocabulary.window} tokens:\n", table, sep="\n")
     print(f"\n{''.join(others)}{len(catalog.roles)} personas and {len(catalog.presets)} presets are valid.")

@@ -50,6 +50,8 @@ def compare(
         if plot.suffix.lower() != ".png" or not plot.parent.is_dir():
             raise UserError(f"--plot {plot}: name a .png file, in a folder that exists.")
     config, text = Config.load(context.obj), text.encode(errors="replace").decode()
+    if plot and config.model.url:
+        raise UserError("--plot needs the model's probabilities, which model.url does not give. Leave it out.")
     start_logging()
 
     async def work(database: Path) -> None:

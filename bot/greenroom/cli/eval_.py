@@ -52,7 +52,7 @@ def eval_(
 
     async def work() -> None:
         with Progress(console=Console(stderr=True), transient=True, refresh_per_second=1) as progress:
-            outcomes = await evaluate(config, model, scripts, seed, plain, progress)
+            outcomes = await evaluate(config, model, scripts, seed, plain and not model.url, progress)
         _print(outcomes)
         if save:
             rows = (

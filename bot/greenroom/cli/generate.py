@@ -24,17 +24,18 @@ def generate(
     """
     from greenroom.cli.continuing import Continuer, base_decoding
     from greenroom.config.settings import Config
-    from greenroom.engine.model_files import locate
-    from greenroom.engine.vocabulary import Vocabulary
-    from greenroom.worker.local import LocalWorker
+    from greenroom.worker.choosing import open_worker
 
     config = Config.load(context.obj)
     start_logging()
     decoding = base_decoding(config, preset, settings or [])
 
     async def work() -> None:
-        async with LocalWorker(config.model) as worker:
-            vocabulary = Vocabulary(locate(config.model.name, weights=False), config.model.window)
+        async with open_worker(config, config.model) as worker:
+            # Raw text needs no chat template, so a broken one must not stop it.
+            vocabulary = (
+                config.model.model_copy(update={} if config.model.url else {"format": "transcript"}).layout().vocabulary
+            )
             continuer = Continuer(worker, vocabulary, decoding, seed, as_json)
             await worker.ready()
             await (continuer.many(config.model.max_queue) if prompt is None else continuer.one(prompt))

@@ -14,8 +14,6 @@ def import_(
     """Turn a character card into a persona, or a text-generation-webui preset into ours. Overwrites nothing."""
     from greenroom.config.settings import Config
     from greenroom.importing.importer import import_file
-    from greenroom.prompt.choosing import load_layout
 
     config = Config.load(context.obj)
-    layout = load_layout(config.model.name, config.model.window, config.model.format)
-    print("\n".join(import_file(file, config, layout, id)))
+    print("\n".join(import_file(file, config, config.model.layout(), id)))

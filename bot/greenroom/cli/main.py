@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli import chat, check, compare, eval_, generate, import_, init, run, train
+from greenroom.cli import chat, check, compare, db, eval_, generate, import_, init, run, train
 from greenroom.engine.model_files import ModelError
 from greenroom.errors import UserError
 
@@ -17,6 +17,7 @@ for command in (init.init, run.run, chat.chat, generate.generate, check.check, c
     app.command()(command)
 app.command("import")(import_.import_)
 app.command("eval")(eval_.eval_)
+app.add_typer(db.db, name="db")
 
 
 @app.callback(invoke_without_command=True)

@@ -12,6 +12,7 @@ def run(context: typer.Context) -> None:
     from greenroom.app import open_app
     from greenroom.config.settings import Config
     from greenroom.config.token import HOW_TO_SET, find_token
+    from greenroom.store.files import sole_use
 
     config = Config.load(context.obj)
     token = find_token(config.path.parent)
@@ -21,8 +22,11 @@ def run(context: typer.Context) -> None:
 
     async def serve() -> None:
         async with open_app(config) as app:
+            from greenroom.api import extended
             from greenroom.discord.bot import Bot
 
-            await together(app.ready(), Bot(app).serve(token))
+            async with extended(app) as room:
+                await together(app.ready(), Bot(room).serve(token))
 
-    until_stopped(serve())
+    with sole_use(config.database):
+        until_stopped(serve())

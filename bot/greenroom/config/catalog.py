@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from greenroom import packaged
 from greenroom.config.decoding import Decoding, Preset
-from greenroom.config.document import Document, Key, explain
+from greenroom.config.document import Document, Key, as_yaml, explain
 from greenroom.config.files import read_text
 from greenroom.config.persona import Persona, find_adapter, find_picture
 from greenroom.config.role import Role
@@ -42,8 +42,9 @@ class Catalog:
         self.roles: dict[str, Role] = {}
         self.files: dict[str, Path] = {}
         self.default = ""
+        self._defined: dict[str, Document] = {}
         self.model = model or config.model
-        self.layout = load_layout(self.model.name, self.model.window, self.model.format)
+        self.layout = self.model.layout()
         self._parsed: dict[Path, tuple[str, Document]] = {}
         report = self.reload()
         if report.errors:
@@ -65,6 +66,14 @@ class Catalog:
         if found := name if name in presets else next(alike, None):
             return found
         raise UserError(f"There is no preset '{name[:100]}'. {suggest(name[:100], presets)}")
+
+    def define(self, id: str, persona: Persona) -> None:
+        """A persona that has no file. Its paths are relative to the personas folder."""
+        if not 0 < len(id) <= 100:
+            raise UserError("A persona's id needs from 1 to 100 characters.")
+        document = Document(f"persona {id}", as_yaml(persona.model_dump(mode="json", exclude_unset=True)))
+        self.roles = self.roles | {id: self._role(id, document, self.folder, Report())}
+        self._defined = self._defined | {id: document}
 
     def reload(self) -> Report:
         report = Report()
@@ -95,9 +104,10 @@ class Catalog:
     def _load_personas(self, report: Report) -> None:
         roles: dict[str, Role] = {}
         self.files = files = self._persona_files(report)
-        for name, path in files.items():
+        for name in files | self._defined:
             try:
-                roles[name] = self._role(name, path, report)
+                document = self._defined.get(name) or self._document(files[name])
+                roles[name] = self._role(name, document, self.folder, report)
             except UserError as error:
                 report.errors.append(str(error))
                 if name in self.roles:
@@ -105,7 +115,7 @@ class Catalog:
         if not roles:
             return
         wanted = self.config.settings.default_persona
-        if wanted and wanted not in files:
+        if wanted and wanted not in files | self._defined:
             problem = f"there is no persona '{wanted}'. {suggest(wanted, files)}"
             report.errors.append(self.config.document.at(("default_persona",), problem))
             wanted = self.default
@@ -127,16 +137,18 @@ class Catalog:
             raise UserError(self.config.document.at(("personas",), problem))
         return files
 
-    def _role(self, name: str, path: Path, report: Report) -> Role:
+    def _document(self, path: Path) -> Document:
         text = read_text(path)
         if path not in self._parsed or self._parsed[path][0] != text:
             self._parsed[path] = text, Document(str(path), text)
-        document = self._parsed[path][1]
+        return self._parsed[path][1]
+
+    def _role(self, name: str, document: Document, folder: Path, report: Report) -> Role:
         persona = document.parse(Persona)
         if persona.preset not in self.presets:
             problem = f"there is no preset '{persona.preset}'. {suggest(persona.preset, self.presets)}"
             raise UserError(document.at(("preset",), problem))
-        model = model_name(persona.model, path.parent) if persona.model else self.model.name
+        model = model_name(persona.model, folder) if persona.model else self.model.name
         model = "" if model == self.model.name else model
         try:
             layout = load_layout(model, self.model.window) if model else self.layout
@@ -150,11 +162,13 @@ class Catalog:
             raise UserError(document.at(("decoding",), problem)) from None
         report.warnings += _idle_keys(persona.decoding, document, ("decoding",))
         try:
-            picture = find_picture(persona.avatar, path.parent)
+            picture = find_picture(persona.avatar, folder)
         except UserError as error:
             raise UserError(document.at(("avatar",), str(error))) from None
+        if persona.adapter and self.model.url and not model:
+            raise UserError(document.at(("adapter",), "a model at model.url cannot take one. Load it in that server."))
         try:
-            adapter = find_adapter(persona.adapter, path.parent, model or self.model.name) if persona.adapter else ""
+            adapter = find_adapter(persona.adapter, folder, model or self.model.name) if persona.adapter else ""
         except UserError as error:
             raise UserError(document.at(("adapter",), str(error))) from None
         return Role(name, persona, persona.preset, decoding, picture, layout, model, adapter)

@@ -1,6 +1,6 @@
 """Presets: how the next token is chosen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints, ValidationError, ValidationInfo, field_validator, model_validator
@@ -82,6 +82,12 @@ class Decoding(Section):
     def idle_keys(self) -> list[str]:
         """Sampling keys that `do_sample: false` overrules."""
         return self.sampling_keys if self.do_sample is False else []
+
+    def beyond(self, extra_keys: Collection[str]) -> list[str]:
+        """The keys in use that an OpenAI-compatible server is not sent, and so cannot honour."""
+        sent = {"do_sample", "temperature", "top_p", "max_new_tokens", "stop_strings", *extra_keys}
+        off = Decoding()
+        return [key for key, value in self.given().items() if key not in sent and value != getattr(off, key)]
 
     def strategy(self) -> Strategy:
         keys = self.given()

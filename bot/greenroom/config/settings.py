@@ -4,21 +4,29 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from greenroom import packaged
 from greenroom.config.access import DiscordSettings
-from greenroom.config.base import Id, Section, Text
+from greenroom.config.base import Id, OneOrMore, Section, Text
 from greenroom.config.decoding import Preset
 from greenroom.config.document import Document
 from greenroom.config.files import read_text
 from greenroom.config.filtering import FilterSettings
-from greenroom.prompt.choosing import Format
+from greenroom.config.token import DATABASE_KEY, find_secret
+from greenroom.prompt.choosing import Format, load_layout
+from greenroom.prompt.layout import Layout
 
 SQLITE = "sqlite:///"
-NEED_RESTART = ("model", "database", "personas", "discord.message_content")
+NEED_RESTART = ("model", "database", "personas", "extensions", "discord.message_content")
+
+
+class RaySettings(Section):
+    address: Text = "auto"
+    workers: int | None = Field(None, ge=1, le=1024)
 
 
 class ModelSettings(Section):
@@ -33,6 +41,31 @@ class ModelSettings(Section):
     ranker: Text = "Xenova/all-MiniLM-L6-v2"
     max_queue: int = Field(64, ge=1)
     hang_seconds: float = Field(120, gt=0)
+    url: Text | None = None
+    tokenizer: Text | None = None
+    extra_keys: OneOrMore[Literal["top_k", "min_p", "typical_p", "repetition_penalty"]] = ()
+    ray: RaySettings | None = None
+
+    def layout(self) -> Layout:
+        if not self.url:
+            return load_layout(self.name, self.window, self.format)
+        from greenroom.prompt.remote import remote_layout
+
+        return remote_layout(self.name, self.tokenizer, self.window, self.format)
+
+    @model_validator(mode="after")
+    def _one_place(self) -> "ModelSettings":
+        if self.url and self.ray:
+            raise ValueError("url and ray are two places to run the model. Remove one.")
+        return self
+
+    @field_validator("url")
+    @classmethod
+    def _api_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.port == 0:
+            raise ValueError("this should be like http://localhost:11434/v1. A key goes in GREENROOM_API_KEY.")
+        return parts._replace(path=re.sub(r"(/chat)?/completions$", "", parts.path.rstrip("/")) or "/v1").geturl()
 
     @field_validator("device")
     @classmethod
@@ -57,6 +90,7 @@ class Settings(Section):
     model: ModelSettings = ModelSettings()
     database: str = f"{SQLITE}data/greenroom.db"
     personas: Text = "personas"
+    extensions: OneOrMore[Text] = ()
     default_persona: Id | None = None
     presets: dict[
         Id, Annotated[Preset, BeforeValidator(lambda v: {} if v is None else v, json_schema_input_type=Preset | None)]
@@ -97,8 +131,14 @@ class Config:
 
     @property
     def model(self) -> ModelSettings:
-        names = {key: model_name(getattr(self.settings.model, key), self.path.parent) for key in ("name", "ranker")}
-        return self.settings.model.model_copy(update=names)
+        model = self.settings.model
+        keys = ("ranker", "tokenizer" if model.url else "name")  # a server's name for its model is no path of ours
+        names = {key: model_name(name, self.path.parent) for key in keys if (name := getattr(model, key))}
+        return model.model_copy(update=names)
+
+    @property
+    def database_key(self) -> str | None:
+        return find_secret(DATABASE_KEY, self.path.parent)
 
     @property
     def database(self) -> Path:

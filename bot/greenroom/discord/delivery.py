@@ -13,7 +13,7 @@ from greenroom.chat.types import BROKEN, LOST_FOR_WORDS, TOO_BUSY, TOO_FAST, Dra
 from greenroom.discord.buttons import buttons
 from greenroom.discord.calls import Allowance
 from greenroom.discord.posting import NOTICE_MARK, Poster, Uneditable, as_reply
-from greenroom.discord.rooms import API_ERRORS, Room
+from greenroom.discord.rooms import API_ERRORS, NO_PINGS, Room
 from greenroom.discord.streaming import Stream
 from greenroom.discord.webhooks import Webhooks
 from greenroom.store.queue import StoreError
@@ -29,6 +29,7 @@ class Delivery:
     def __init__(self, client: discord.Client, chat: Chat) -> None:
         self._client, self._chat, self._replies = client, chat, chat.store.replies
         self.webhooks = Webhooks(client)
+        self.has_buttons = False  # until there are commands to handle them
         self._tasks: set[asyncio.Task[None]] = set()
         self._told: TTLCache[tuple[int, Notice], bool] = TTLCache(100_000, QUIET_SECONDS)
         self._notices, self._typing = Allowance(10), Allowance(10)
@@ -54,7 +55,7 @@ class Delivery:
         brief = {"delete_after": BRIEF_SECONDS} if notice in (TOO_BUSY, TOO_FAST) else {}
         with suppress(*API_ERRORS):
             text = NOTICE_MARK + discord.utils.escape_markdown(notice.text)
-            await room.channel.send(text, **as_reply(room, about), **brief)
+            await room.channel.send(text, **as_reply(room, about), **brief, **NO_PINGS)
 
     async def _deliver(self, ask: Ask) -> None:
         showing = None
@@ -81,6 +82,7 @@ class Delivery:
             log.warning("Cannot answer in channel %s: it is locked, or the bot lacks Send Messages.", room.channel.id)
             ask.end("cancelled")
         poster = Poster(self._client, self._chat.store, room, self.webhooks, ask)
+        poster.has_buttons = self.has_buttons
         if ask.owed.turn:
             poster.posts = await self._replies.posts(ask.owed.turn)
         return poster

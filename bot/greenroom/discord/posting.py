@@ -1,5 +1,6 @@
 """Making Discord show one reply's text exactly once, whatever goes wrong on the way."""
 
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -10,7 +11,15 @@ from discord.utils import escape_markdown
 from greenroom.chat.asks import Ask
 from greenroom.config.role import Role
 from greenroom.discord.reading import CONVERSATION
-from greenroom.discord.rooms import API_ERRORS, THREAD_ARCHIVED, UNKNOWN_MESSAGE, UNKNOWN_WEBHOOK, Room, is_ours
+from greenroom.discord.rooms import (
+    API_ERRORS,
+    NO_PINGS,
+    THREAD_ARCHIVED,
+    UNKNOWN_MESSAGE,
+    UNKNOWN_WEBHOOK,
+    Room,
+    is_ours,
+)
 from greenroom.discord.splitting import LIMIT, split
 from greenroom.discord.webhooks import Webhooks
 from greenroom.store.records import Post
@@ -18,6 +27,8 @@ from greenroom.store.store import Store
 
 NOTICE_MARK = "-# "
 HEADING_ROOM = 200  # for a name in front of the text, escaped
+HEADING = re.compile(r"\*\*.+:\*\*\s")
+LONG_PART = 600  # characters; a shorter post is not the first part of a split reply
 RESEND_SECONDS = 1  # discord.py waits this long before it resends after a server error
 
 
@@ -36,11 +47,11 @@ class Editor:
         webhook = await self._webhook(post)
         try:
             if webhook:
-                await webhook.edit_message(int(post.id), **changes, **self.in_thread)
+                await webhook.edit_message(int(post.id), **changes, **self.in_thread, **NO_PINGS)
             elif post.webhook:
                 raise Uneditable
             else:
-                await self.room.channel.get_partial_message(int(post.id)).edit(**changes)
+                await self.room.channel.get_partial_message(int(post.id)).edit(**changes, **NO_PINGS)
         except discord.HTTPException as error:
             if webhook and error.code == UNKNOWN_WEBHOOK:
                 self.webhooks.discard(self.room, webhook)
@@ -66,12 +77,13 @@ class Poster(Editor):
         self.posts: list[Post] = []
         self.spare: list[Post] = []  # to delete, once the store no longer lists them
         self._for_whom: str | None = None
+        self.has_buttons = True
 
     async def show(self, role: Role, text: str, view: discord.ui.View | None) -> None:
         """Edits the posts that there are, and sends those that are lacking. The last one gets the buttons."""
         parts = split(text, LIMIT - HEADING_ROOM)
         for index, part in enumerate(parts):
-            buttons = view if index == len(parts) - 1 else None
+            buttons = view if index == len(parts) - 1 and self.has_buttons else None
             if index < len(self.posts):
                 try:
                     content = self._headed(role, part, index, plain=not self.posts[index].webhook)
@@ -99,7 +111,7 @@ class Poster(Editor):
         del self.posts[index:]
 
     async def _send(self, role: Role, part: str, index: int, view: discord.ui.View | None) -> Post:
-        options: dict[str, Any] = {"suppress_embeds": True} | ({"view": view} if view else {})
+        options: dict[str, Any] = {"suppress_embeds": True} | NO_PINGS | ({"view": view} if view else {})
         if webhook := await self.webhooks.for_role(self.room, role):
             began, url = time.monotonic(), None if role.picture else role.persona.avatar
             try:
@@ -139,7 +151,7 @@ class Poster(Editor):
                 raise
             sent = await self.room.channel.send(content, **options)  # the nonce was that of a part since deleted
         if sent.content.strip() != content.strip():  # the first post was a draft
-            await sent.edit(content=content, view=options.get("view"))
+            await sent.edit(content=content, view=options.get("view"), **NO_PINGS)
         return Post(str(sent.id))
 
     def _headed(self, role: Role, part: str, index: int, *, plain: bool) -> str:
@@ -159,17 +171,23 @@ class Poster(Editor):
         if not (after and self.room.permissions.read_message_history):
             return []
         history = self.room.channel.history(limit=500, after=discord.Object(int(after)), oldest_first=True)
-        ours = [message async for message in history if self._could_be_ours(message, name)]
+        ours: list[discord.Message] = []
+        async for message in history:
+            if await self._could_be_ours(message, name, ours[-1] if ours else None):
+                ours.append(message)
         unknown = await self._store.turns.unknown_posts(str(message.id) for message in ours)
         posts = (Post(str(message.id), str(message.webhook_id) if message.webhook_id else None) for message in ours)
         return [post for post in posts if post.id in unknown and post not in self.posts + self.spare]
 
-    def _could_be_ours(self, message: discord.Message, name: str | None) -> bool:
+    async def _could_be_ours(self, message: discord.Message, name: str | None, last: discord.Message | None) -> bool:
+        """An extension, or the program that we are attached to, posts as the same bot. Its posts are not ours."""
         if message.type not in CONVERSATION or not is_ours(message, self._client):
             return False
-        if message.webhook_id:  # under the application's own id, it answers a slash command
-            return message.webhook_id != self._client.application_id and name in (None, message.author.name)
-        return not message.content.startswith(NOTICE_MARK)
+        if message.webhook_id:
+            return name in (None, message.author.name) and bool(
+                await self.webhooks.by_id(self.room, message.webhook_id)
+            )
+        return bool(HEADING.match(message.content) or (last and not last.webhook_id and len(last.content) > LONG_PART))
 
 
 def as_reply(room: Room, post: str | None) -> dict[str, Any]:

@@ -9,6 +9,8 @@ import discord
 from greenroom.store.records import Place
 
 API_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
+# Said with every message, since a developer's own client may allow pings.
+NO_PINGS: dict[str, Any] = {"allowed_mentions": discord.AllowedMentions.none()}
 UNKNOWN_CHANNEL = 10003
 UNKNOWN_MESSAGE = 10008
 UNKNOWN_WEBHOOK = 10015

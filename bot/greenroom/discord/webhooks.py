@@ -66,7 +66,11 @@ class Webhooks:
     async def _list(self, room: Room) -> list[discord.Webhook]:
         if room.host.id not in self._ours:
             hooks = await room.host.webhooks()
-            self._ours[room.host.id] = [hook for hook in hooks if hook.token and hook.user == self._client.user]
+            self._ours[room.host.id] = [
+                hook
+                for hook in hooks
+                if hook.token and hook.user == self._client.user and (hook.name or "").startswith(NAME)
+            ]
         return self._ours[room.host.id]
 
     async def _make(self, room: Room, ours: list[discord.Webhook], name: str, picture: Path | None) -> discord.Webhook:

@@ -22,19 +22,35 @@ class Vocabulary:
         try:
             config = _read_json(folder / "config.json")
             generation = _read_json(folder / "generation_config.json")
-            self._tokenizer = _load_tokenizer(folder)
+            tokenizer = _load_tokenizer(folder)
         except Exception as error:  # tokenizers raises plain Exception
             raise ModelError(f"{folder}: the model's files are damaged ({error}). Fetch them again.") from None
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # so "<|endoftext|>" in a message stays text
-
+        self._use(tokenizer)
         config = config.get("text_config", config)
         longest = config.get("n_positions") or config.get("max_position_embeddings") or window or 2048
         self.window: int = min(longest, window or longest)
         self.size: int = config.get("vocab_size") or self._tokenizer.get_vocab_size()
         eos = generation.get("eos_token_id", config.get("eos_token_id"))
         self.eos: tuple[int, ...] = (eos,) if isinstance(eos, int) else tuple(eos or ())
+
+    @classmethod
+    def of(cls, tokenizer: Tokenizer, window: int) -> "Vocabulary":
+        """For a model whose files are elsewhere."""
+        vocabulary = cls.__new__(cls)
+        vocabulary._use(tokenizer)
+        vocabulary.window, vocabulary.size, vocabulary.eos = window, tokenizer.get_vocab_size(), ()
+        return vocabulary
+
+    def with_markers(self, markers: list[str]) -> "Vocabulary":
+        tokenizer = Tokenizer.from_str(self._tokenizer.to_str())
+        tokenizer.add_special_tokens(markers)
+        return self.of(tokenizer, self.window)
+
+    def _use(self, tokenizer: Any) -> None:
+        self._tokenizer = tokenizer
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # so "<|endoftext|>" in a message stays text
         # What the tokenizer puts before any text: nothing for GPT-2, BOS for Llama.
         self.start: tuple[int, ...] = tuple(self._tokenizer.encode("").ids[:1])
 

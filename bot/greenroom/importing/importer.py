@@ -8,14 +8,14 @@ from pydantic import BaseModel, ValidationError
 from greenroom import packaged
 from greenroom.config.catalog import all_presets
 from greenroom.config.decoding import Decoding, Preset
-from greenroom.config.document import Document, describe, explain
+from greenroom.config.document import Document, as_yaml, describe, explain
 from greenroom.config.files import MAX_BYTES
 from greenroom.config.persona import Persona
 from greenroom.config.role import Role
 from greenroom.config.settings import Config
 from greenroom.errors import UserError
 from greenroom.importing.cards import NAME_KEYS, Card, as_persona, card_fields
-from greenroom.importing.saving import as_yaml, id_from, save_persona, save_preset
+from greenroom.importing.saving import id_from, save_persona, save_preset
 from greenroom.importing.sources import open_source
 from greenroom.prompt.layout import Layout
 from greenroom.prompt.text import one_line

@@ -6,32 +6,13 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from greenroom.config.catalog import SUFFIXES
-from greenroom.config.document import Document
+from greenroom.config.document import Document, as_yaml
 from greenroom.config.files import read_text, replace_text
 from greenroom.config.settings import Config
 from greenroom.errors import UserError
 
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
-
-
-class _Readable(yaml.SafeDumper):
-    def represent_text(self, text: str) -> yaml.Node:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
-
-    def represent_list(self, data: Any) -> yaml.SequenceNode:
-        words = all(isinstance(item, str) for item in data)
-        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=words)
-
-
-_Readable.add_representer(str, _Readable.represent_text)
-_Readable.add_representer(list, _Readable.represent_list)
-
-
-def as_yaml(values: dict[str, Any]) -> str:
-    return yaml.dump(values, Dumper=_Readable, allow_unicode=True, sort_keys=False, width=110)
 
 
 def id_from(name: str) -> str:

@@ -8,6 +8,8 @@ from itertools import pairwise
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff]")
 COLONS = re.compile("[:：﹕︓∶꞉]")
 NAME_BYTES = 80
+# What chat templates use. The last form is one that the length limit cut short.
+CONTROL_MARKER = re.compile(r"<[|｜][^\s<>]*[|｜]>|</?s>|\[/?INST\]|<</?SYS>>|<(?:start|end)_of_turn>|<[|｜]\S*\Z")
 SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]*]*(?=\s)|[。！？]")
 TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Prof)\.\Z")
 

@@ -1,6 +1,5 @@
 """Edits and deletions, and making sure that the old text has left the disk."""
 
-import sqlite3
 import time
 from collections.abc import Collection, Sequence
 
@@ -101,16 +100,17 @@ class Erasing(Queries):
         def work() -> None:
             raw = self.db.connection.driver_connection  # these cannot run inside a transaction
             assert raw
+            driver = self.db.dialect.loaded_dbapi
             try:
                 if rebuild or not raw.execute(f"SELECT 1 FROM turn_words_data LIMIT 1 OFFSET {SMALL_INDEX}").fetchone():
                     raw.execute("INSERT INTO turn_words (turn_words) VALUES ('optimize')")
                 if rebuild:
                     raw.execute("VACUUM")
                 if raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                    raise sqlite3.OperationalError("another program is reading it")
+                    raise driver.OperationalError("another program is reading it")
                 if rebuild:
                     raw.execute("PRAGMA user_version = 0")
-            except sqlite3.Error as error:
+            except driver.Error as error:
                 raise StoreError(f"{self.queue.path}: erased text cannot be wiped from disk yet: {error}.") from None
 
         await self.queue.run(work)

@@ -39,6 +39,13 @@ class Replies(Queries):
         return add_owed(self.db, place, persona, asker, after, turn=self._add_turn(place.id, persona, speaker, text))
 
     @writes
+    def call_on(self, place: Place, persona: str, asker: str, trigger: int | None) -> Owed | None:
+        since_reset = (ChannelRow.id == place.id, TurnRow.id > ChannelRow.reset_after, TurnRow.only_quoted.is_(None))
+        newest = select(TurnRow.id).join(ChannelRow).where(*since_reset).order_by(TurnRow.id.desc()).limit(1)
+        trigger = trigger or self.db.scalar(newest)
+        return add_owed(self.db, place, persona, asker, None, trigger=trigger) if trigger else None
+
+    @writes
     def write(self, owed: Owed, persona: str, speaker: str, text: str, details: dict[str, Any]) -> Turn | None:
         """Adds the reply's turn, or replaces its text. None if the reply is no longer owed."""
         if not (row := self.db.execute(ONE_REPLY, {"reply": owed.id}).first()):

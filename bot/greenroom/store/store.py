@@ -13,7 +13,8 @@ from greenroom.store.turns import Turns
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, key: str | None = None) -> None:
+        self._key = key
         self.queue = queue = Queue(path)
         self.channels = Channels(queue)
         self.turns = Turns(queue)
@@ -22,7 +23,7 @@ class Store:
         self.erasing = Erasing(queue)
 
     async def __aenter__(self) -> Self:
-        self.queue.db = await self.queue.run(lambda: connect(self.queue.path))
+        self.queue.db = await self.queue.run(lambda: connect(self.queue.path, self._key))
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -5,10 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from greenroom.config.document import Document
+from greenroom.config.document import Document, as_yaml
 from greenroom.config.files import read_text, replace_text
 from greenroom.errors import UserError
-from greenroom.importing.saving import as_yaml
 
 
 def with_weights(path: Path, text: str, key: str, folder: Path) -> str:

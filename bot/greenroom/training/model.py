@@ -53,7 +53,8 @@ def summed_loss(model: Any, batch: dict[str, Tensor]) -> Tensor:
         state_mean, row_mean = states.mean(0).detach(), weight.mean(0).detach()
         small = functional.linear(states - state_mean, weight - row_mean).float()
         with torch.autocast(hidden.device.type, enabled=False):
-            return small + functional.linear(state_mean, weight, head.bias) + (states - state_mean) @ row_mean[:, None]
+            logits: Tensor = small + functional.linear(state_mean, weight, head.bias)
+            return logits.add_((states - state_mean) @ row_mean[:, None])
 
     # The model's own forward pass is kept, since some models scale or cap what their head gives.
     with patch.object(head, "forward", labelled_only):

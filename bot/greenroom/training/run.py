@@ -13,11 +13,12 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 
 from greenroom import packaged
 from greenroom.config.catalog import Catalog
+from greenroom.config.document import as_yaml
 from greenroom.config.persona import DEFAULT_PRESET, Persona
 from greenroom.config.role import Role
 from greenroom.engine.model_files import SMALL_FILES, locate
 from greenroom.errors import UserError
-from greenroom.importing.saving import as_yaml, id_from
+from greenroom.importing.saving import id_from
 from greenroom.prompt.text import one_line, speaker_name
 from greenroom.training.examples import Rows, prepare, whose_lines
 from greenroom.training.installing import install
@@ -44,8 +45,10 @@ class Order:
 def train(catalog: Catalog, order: Order) -> None:
     if catalog.folder is packaged.PERSONAS:
         raise UserError("There is no personas folder to train into. Run `greenroom init` first.")
-    material = read_material(order.files)
     role, path = _role(catalog, order)
+    if catalog.model.url and not role.model:
+        raise UserError("A model at model.url cannot be trained from here. Give the persona a `model` of its own.")
+    material = read_material(order.files)
     speakers = whose_lines(material, order.speaker, role.persona.name)
     rows = prepare(material, role, speakers, order.seed)
     tokens = [sum(len(example.tokens) for row in part for example in row) for part in (rows.train, rows.held_out)]
@@ -69,7 +72,7 @@ def train(catalog: Catalog, order: Order) -> None:
 
 def _role(catalog: Catalog, order: Order) -> tuple[Role, Path]:
     """The persona and its file, which a new one gets only when training has succeeded."""
-    if known := next((id for id in (order.id, id_from(order.id)) if id in catalog.roles), None):
+    if known := next((id for id in (order.id, id_from(order.id)) if id in catalog.files), None):
         return catalog.roles[known], catalog.files[known]
     named = order.speaker if order.speaker and order.speaker.casefold() != ASSISTANT else order.id.title()
     id, name = id_from(order.id), speaker_name(named) or "Someone"

@@ -20,6 +20,7 @@ class Status(NamedTuple):
     where: str
     queued: int
     capacity: int
+    workers: int = 1
 
 
 class Worker(Protocol):

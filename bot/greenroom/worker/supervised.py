@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, Self, TypeVar
 
-from greenroom.config.token import VARIABLE
+from greenroom.config.token import SECRETS
 from greenroom.engine.request import Done, Event, Failed, Token
 from greenroom.errors import UserError
 from greenroom.worker.interface import Busy, WorkerError
@@ -102,7 +102,7 @@ class Supervised(Generic[Work]):
             *self._command,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            env={name: value for name, value in os.environ.items() if name != VARIABLE},
+            env={name: value for name, value in os.environ.items() if name not in SECRETS},
             start_new_session=True,
         )
 

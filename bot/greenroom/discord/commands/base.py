@@ -13,14 +13,14 @@ from discord.utils import escape_markdown
 
 from greenroom.config.access import DiscordSettings, Who
 from greenroom.discord.buttons import pressed
-from greenroom.discord.rooms import API_ERRORS, Room
+from greenroom.discord.rooms import API_ERRORS, NO_PINGS, Room
 from greenroom.discord.splitting import split
 from greenroom.discord.translating import allowed
 from greenroom.errors import UserError
 from greenroom.store.queue import StoreError
 
 if TYPE_CHECKING:
-    from greenroom.discord.bot import Bot
+    from greenroom.discord.presence import Presence
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +38,8 @@ class Refused(app_commands.CheckFailure):
 class Cog(commands.Cog):
     open_to_all = False  # even to those whom the allow and block lists keep out
 
-    def __init__(self, bot: "Bot") -> None:
-        self.bot, self.chat = bot, bot.app.chat
+    def __init__(self, presence: "Presence") -> None:
+        self.presence, self.chat = presence, presence.app.chat
 
     @property
     def settings(self) -> DiscordSettings:
@@ -109,7 +109,7 @@ async def respond(interaction: Interaction, text: str, *, public: bool = False, 
     id = None
     async with interaction.extras.get("lock") or asyncio.Lock():
         for number, page in enumerate(pages, 1):
-            options: dict[str, Any] = {"ephemeral": not public, "suppress_embeds": True}
+            options: dict[str, Any] = {"ephemeral": not public, "suppress_embeds": True, **NO_PINGS}
             options |= extras if number == len(pages) else {}
             if interaction.response.is_done():
                 id = (await interaction.followup.send(page, wait=True, **options)).id

@@ -32,6 +32,8 @@ async def compare(app: App, interaction: Interaction, role: Role, message: str, 
         trials = await Comparer(app.worker, SAMPLES, secrets.randbits(31)).as_persona(hooks, scene, settings)
         text = "\n".join(map(_described, trials))
         try:
+            if app.chat.catalog.model.url:
+                raise UserError("There is no picture, since the model's server does not give its probabilities.")
             require_extra("plots", "The picture")
         except UserError as error:
             await respond(interaction, f"{text}\n{plain(str(error))}")

@@ -55,7 +55,7 @@ class Operating(Cog):
 
     @app_commands.command(description="The model, its queue and its recent speed")
     async def status(self, interaction: Interaction) -> None:
-        status, times = self.bot.app.worker.status(), self.chat.recent_ms
+        status, times = self.presence.app.worker.status(), self.chat.recent_ms
         name = Path(status.model).name if Path(status.model).is_absolute() else status.model  # the path is private
         speed = f"median {median(times):,.0f} ms, slowest {max(times):,.0f} ms" if times else "none yet"
         lines = (f"Model: {plain(name)}", f"Device: {status.where}", f"Queue: {status.queued} of {status.capacity}")
@@ -63,9 +63,9 @@ class Operating(Cog):
 
     @app_commands.command(description="Read the presets and personas again (bot owner only)")
     async def reload(self, interaction: Interaction) -> None:
-        if not await self.bot.is_owner(interaction.user):
+        if not await self.presence.is_owner(interaction.user):
             raise UserError("Only the bot's owner can reload it.")
-        report, catalog = await self.bot.app.watcher.reload(), self.chat.catalog
+        report, catalog = await self.presence.app.watcher.reload(), self.chat.catalog
         outcome = f"Reloaded {len(catalog.roles)} personas and {len(catalog.presets)} presets."
         if report.errors:
             outcome = "Some files have errors, so their last good versions stay in use."

@@ -28,9 +28,9 @@ class Personas(Cog):
         room = Room(interaction.channel)
         role = await self.chat.use_persona(room.place, name)
         await respond(interaction, f"**{plain(role.persona.name)}** is here.", public=True)
-        await self.bot.intake.catch_up(room)  # so that the greeting follows what was said before it
+        await self.presence.intake.catch_up(room)  # so that the greeting follows what was said before it
         if greeting := await self.chat.greet(room.place, role, str(interaction.user.id), str(interaction.id)):
-            self.bot.delivery.start(greeting)
+            self.presence.delivery.start(greeting)
 
     @persona.command(name="list", description="List the personas")
     async def persona_list(self, interaction: Interaction) -> None:
@@ -81,10 +81,10 @@ class Personas(Cog):
             if persona
             else await self.chat.casting.current(Room(interaction.channel).place)
         )
-        await compare(self.bot.app, interaction, role, message, presets, vary)
+        await compare(self.presence.app, interaction, role, message, presets, vary)
 
     async def _require_manager(self, interaction: Interaction, deed: str) -> None:
-        owner_in_dm = interaction.guild_id is None and await self.bot.is_owner(interaction.user)
+        owner_in_dm = interaction.guild_id is None and await self.presence.is_owner(interaction.user)
         if not (interaction.permissions.manage_guild or owner_in_dm):
             raise UserError(f"{deed} needs the Manage Server permission.")
 

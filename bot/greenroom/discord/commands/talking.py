@@ -53,7 +53,7 @@ class Talking(Cog):
             interaction, f"**{plain(user.display_name)}** to {plain(role.persona.name)}: {text}", public=True
         )
         said, at = plain_text(text, room.guild), interaction.created_at.timestamp()
-        await self.bot.intake.say(
+        await self.presence.intake.say(
             Message(room.place, str(user.id), user.display_name, said, True, str(echo), at, persona=role.id), room
         )
 
@@ -80,7 +80,7 @@ class Talking(Cog):
     async def mode(self, interaction: Interaction, mode: Mode, chance: app_commands.Range[int, 0, 100] = 0) -> None:
         if not interaction.permissions.manage_channels:
             raise UserError("Changing the mode needs the Manage Channels permission, in a server.")
-        if (mode in ("name", "always") or chance) and not self.bot.intents.message_content:
+        if (mode in ("name", "always") or chance) and not self.presence.client.intents.message_content:
             raise UserError("That needs the Message Content Intent, which the bot's owner has switched off.")
         await self.chat.set_mode(
             Room(interaction.channel).place, mode, chance / 100, interaction.created_at.timestamp()
@@ -100,12 +100,12 @@ class Talking(Cog):
         room = Room(interaction.channel)
         if (await self.chat.store.channels.get(room.place)).mode == "off":
             raise UserError(IS_OFF)
-        await self.bot.intake.catch_up(room)
+        await self.presence.intake.catch_up(room)
         if not (owed := await self.chat.store.replies.find(room.place.id, reply)):
             raise UserError("I have no such reply stored here.")
         if not _may_change(interaction, owed):
             raise UserError(NOT_YOURS)
-        self.bot.delivery.start(await self.chat.redo(owed, task))
+        self.presence.delivery.start(await self.chat.redo(owed, task))
 
     def _stop(self, interaction: Interaction, reply: int | None) -> None:
         asks = [ask for ask in self.chat.asks.waiting_in(str(interaction.channel_id)) if reply in (None, ask.owed.id)]

@@ -1,0 +1,201 @@
+"""The public API, for programs and for extensions."""
+
+import asyncio
+import functools
+import inspect
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from greenroom.app import App, open_app
+from greenroom.chat.asks import Ask
+from greenroom.chat.types import Draft, Note, Notice, Reply, Scene
+from greenroom.config.persona import Persona
+from greenroom.config.settings import Config
+from greenroom.errors import UserError
+from greenroom.extensions import Extensions
+from greenroom.store.records import Message, Place, Turn
+
+if TYPE_CHECKING:
+    import discord
+
+    from greenroom.discord.presence import Presence
+
+__all__ = ["Greenroom", "NoReply", "Note", "Persona", "Scene", "Turn", "UserError", "open"]
+
+HOOK_SECONDS = 10  # after which a hook counts as failed
+AUTHOR = "api"
+
+Notes = str | Note | Sequence[str | Note] | None
+ContextHook = TypeVar("ContextHook", bound=Callable[[Scene], Notes | Awaitable[Notes]])
+VetoHook = TypeVar("VetoHook", bound=Callable[[Scene, str], bool | Awaitable[bool]])
+RewriteHook = TypeVar("RewriteHook", bound=Callable[[Scene, str], str | Awaitable[str]])
+
+
+class NoReply(UserError):
+    """The model was too busy or failed, every attempt was rejected, or the channel was reset meanwhile."""
+
+
+class Greenroom:
+    """A running bot, from `greenroom.open`. A channel is any name, or a discord.py channel."""
+
+    def __init__(self, app: App) -> None:
+        self._app, self._chat = app, app.chat
+        self._extensions = Extensions()
+        self._presence: Presence | None = None
+        self._closing = AsyncExitStack()
+
+    @property
+    def personas(self) -> dict[str, Persona]:
+        return {id: role.persona for id, role in self._chat.catalog.roles.items()}
+
+    def add_persona(self, id: str, persona: Persona) -> None:
+        """Until the program ends. It takes the place of any other with that id."""
+        self._chat.catalog.define(id, persona)
+
+    async def record(self, channel: "str | discord.abc.Messageable", text: str, *, speaker: str = "Narrator") -> None:
+        """Adds to the channel's history, and nobody answers."""
+        await self._chat.record(Message(_place(channel), AUTHOR, speaker, text, addressed=False))
+
+    async def ask(
+        self,
+        channel: "str | discord.abc.Messageable",
+        text: str | None = None,
+        *,
+        speaker: str = "Friend",
+        persona: str | None = None,
+        seed: int | None = None,
+    ) -> str:
+        """A persona's answer to `text` or, without one, to the channel as it stands. Raises NoReply."""
+        return [each async for each in self.stream(channel, text, speaker=speaker, persona=persona, seed=seed)][-1]
+
+    async def stream(
+        self,
+        channel: "str | discord.abc.Messageable",
+        text: str | None = None,
+        *,
+        speaker: str = "Friend",
+        persona: str | None = None,
+        seed: int | None = None,
+    ) -> AsyncIterator[str]:
+        """Like `ask`, but yields the whole approved text so far. The last is the reply."""
+        ask = await self._ask(channel, text, speaker, persona)
+        texts: asyncio.Queue[str | None] = asyncio.Queue()
+        # A task of its own, so that a caller who is slow or breaks off does not hold up the channel.
+        answering = asyncio.create_task(self._answer(ask, seed, texts.put_nowait))
+        answering.add_done_callback(lambda _: texts.put_nowait(None))
+        try:
+            while (so_far := await texts.get()) is not None:
+                yield so_far
+        finally:
+            if not answering.done():
+                ask.end("cancelled")
+                answering.add_done_callback(lambda task: task.cancelled() or task.exception())  # nobody else will look
+        yield answering.result()
+
+    async def post(
+        self,
+        channel: "discord.abc.Messageable",
+        text: str | None = None,
+        *,
+        speaker: str = "Narrator",
+        persona: str | None = None,
+    ) -> None:
+        """Like `ask`, but the persona posts its answer in the Discord channel. It returns without waiting for that."""
+        if not self._presence or isinstance(channel, str):
+            raise UserError("`post` needs a discord.py channel, and a client given to `attach`.")
+        self._presence.delivery.start(await self._ask(channel, text, speaker, persona))
+
+    async def reset(self, channel: "str | discord.abc.Messageable") -> None:
+        """Personas no longer see what was said there. Nothing is deleted."""
+        await self._chat.reset(_place(channel))
+
+    async def attach(self, client: "discord.Client", *, commands: bool = True) -> None:
+        """Has the personas answer through your own client. A `commands.Bot` also gets the slash commands, to sync."""
+        from greenroom.discord.presence import Presence
+
+        if self._presence:
+            raise UserError("A client is attached already.")
+        self._presence = presence = Presence(client, self._app)
+        self._closing.push_async_callback(presence.stop)
+        await presence.start(with_commands=commands)
+        if commands:
+            await self._extensions.add_commands(client, self._closing)
+
+    async def detach(self) -> None:
+        """Closing does this too. Replies that are under way are finished at the next `attach`."""
+        await self._closing.aclose()
+        self._presence = None
+
+    def add_context(self, hook: ContextHook) -> ContextHook:
+        """`hook(scene)` returns notes for the prompt. They go before the built-in ones, in the same allowance."""
+        self._chat.hooks.context.insert(0, _limited(hook))
+        return hook
+
+    def add_veto(self, hook: VetoHook) -> VetoHook:
+        """`hook(scene, text)` returns true to reject a reply, or the part of one that is about to be shown."""
+        self._chat.hooks.veto.append(_limited(hook))
+        return hook
+
+    def add_rewrite(self, hook: RewriteHook) -> RewriteHook:
+        """`hook(scene, text)` returns the text to post instead. Vetoes see that, and replies no longer stream."""
+        self._chat.hooks.rewrite.append(_limited(hook))
+        return hook
+
+    async def _ask(self, channel: Any, text: str | None, speaker: str, persona: str | None) -> Ask:
+        id, place = persona and self._chat.catalog.role(persona).id, _place(channel)
+        said = None if text is None else Message(place, AUTHOR, speaker, text)
+        return await self._chat.call_on(place, id, AUTHOR, said)
+
+    async def _answer(self, ask: Ask, seed: int | None, show: Callable[[str], None]) -> str:
+        problem = "The reply was cancelled."
+        async with aclosing(self._chat.answer(ask, seed)) as updates:
+            async for update in updates:
+                match update:
+                    case Draft(_, text):
+                        show(text)
+                    case Notice(text, failed=True):
+                        problem = text
+                    case Reply(_, turn):
+                        await self._chat.store.replies.shown(ask.owed.id, turn, [])
+                        return turn.text
+        raise NoReply(problem)
+
+
+@asynccontextmanager
+async def open(config: str | os.PathLike[str] | None = None) -> AsyncIterator[Greenroom]:
+    """Loads the config, the model and the extensions. Raises UserError if a file is wrong or the model cannot load."""
+    async with open_app(Config.load(None if config is None else Path(config))) as app, extended(app) as room:
+        await app.ready()
+        yield room
+
+
+@asynccontextmanager
+async def extended(app: App) -> AsyncIterator[Greenroom]:
+    """The API over an open app, with the config's extensions loaded."""
+    room = Greenroom(app)
+    async with room._closing:
+        await room._extensions.load(app.chat.catalog.config, room)
+        yield room
+
+
+def _place(channel: Any) -> Place:
+    if isinstance(channel, str):
+        return Place(f"api:{channel}")
+    from greenroom.discord.rooms import Room
+
+    return Room(channel).place
+
+
+def _limited(hook: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
+    """Plain functions will do, too."""
+
+    @functools.wraps(hook)
+    async def limited(*arguments: Any) -> Any:
+        async with asyncio.timeout(HOOK_SECONDS):
+            result = hook(*arguments)
+            return await result if inspect.isawaitable(result) else result
+
+    return limited
