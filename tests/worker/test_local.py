@@ -9,6 +9,7 @@ from greenroom.engine.request import Request, Strategy
 from greenroom.errors import UserError
 from greenroom.worker.interface import Busy, WorkerError
 from greenroom.worker.local import LocalWorker
+from greenroom.worker.messages import ReadAhead
 from tests.faulty_worker import FaultyWorker
 from tests.processes import is_gone
 from tests.waiting import until
@@ -111,7 +112,7 @@ async def test_the_real_worker_reads_ahead_and_then_sleeps(vocabulary):
     async with LocalWorker(ModelSettings(device="cpu")) as worker:
         await worker.ready()
         process = psutil.Process(worker.pid)
-        worker.read_ahead("a", [prompt])
+        worker.read_ahead(ReadAhead("a", [prompt]))
         async with asyncio.timeout(60):
             used = None
             while used != (used := process.cpu_times()[:2]):  # ends only once it uses no processor time at all

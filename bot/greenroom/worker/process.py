@@ -103,6 +103,8 @@ def load_model(send: Send) -> tuple["Engine", str]:
     name, options = sys.argv[1:]
     folder = locate(name, weights=True)
     send(Loading())
+    # The reviewer's libraries, which numba and transformers would load just because they are installed.
+    sys.modules.update(cast(Any, {"scipy": None, "sklearn": None}))
     gc.disable()  # loading makes a million objects that stay, and collections would only walk them again and again
     from greenroom.engine.load import Machine, Options, load
 
