@@ -2,7 +2,7 @@
 probes:
   - {ask: "Which Italian town did Arduino come from?", expect: Ivrea}
   - {ask: "Who started Arduino?", expect: Banzi}
-  - {ask: "Which chip does an Uno use?", expect: ATmega328}
+  - {ask: "Which chip does an Uno use?", expect: [ATmega328, ATmega328P]}
   - {ask: "At what speed does the Uno run?", expect: "16"}
   - {ask: "An Uno has how many digital pins?", expect: "14"}
   - {ask: "How many kilobytes of flash are on the Uno?", expect: "32"}

@@ -1,9 +1,12 @@
 import asyncio
+import re
 
 import pytest
 
+from greenroom import packaged
 from greenroom.config.catalog import Catalog
-from greenroom.config.settings import Config
+from greenroom.config.persona import Persona
+from greenroom.config.settings import Config, Settings
 from greenroom.config.watch import Watcher
 from greenroom.errors import UserError
 from tests.waiting import until
@@ -139,3 +142,11 @@ async def test_saved_edits_apply_by_themselves(catalog, home, watcher):
     await asyncio.sleep(0.1)
     (home / "personas/two.yaml").write_text(START)
     await until(lambda: [*catalog.roles] == ["one", "two"], 10)
+
+
+def test_every_setting_is_documented():
+    docs = "".join(path.read_text("utf-8") for path in (packaged.ROOT / "docs").glob("*.md"))
+    for model in (Settings, Persona):
+        schema = model.model_json_schema()
+        keys = {key for section in (schema, *schema["$defs"].values()) for key in section["properties"]}
+        assert [key for key in keys if not re.search(rf"[`.]{key}[`.:]", docs)] == []

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from greenroom.prompt import window
 from greenroom.prompt.choosing import load_layout
 from greenroom.prompt.layout import Line
-from greenroom.training.examples import UNLABELLED, Example, collate, prepare
+from greenroom.training.examples import UNLABELLED, Example, collate, prepare, whose_lines
 from greenroom.training.material import Material, Said
 from greenroom.training.model import load_for_training, summed_loss
 
@@ -79,3 +79,12 @@ def test_packed_examples_do_not_see_each_other_and_the_loss_is_transformers_own(
         expected += model(**alone).loss.item() * example.labelled.sum()
     packed = {key: torch.from_numpy(value) for key, value in collate([examples]).items()}
     assert summed_loss(model, packed).item() == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found"),
+    [(None, {"Ada", "assistant"}), ("user", {"User"}), ("Bot", {"assistant"}), ("SAM", {"Sam", "assistant"})],
+)
+def test_whose_lines_are_learned(wanted, found):
+    material = Material([[Said("Sam", "a"), Said("Ada", "b")], [Said("User", "c"), Said("assistant", "d")]])
+    assert whose_lines(material, wanted, "Ada") == found

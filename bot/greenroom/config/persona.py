@@ -83,7 +83,7 @@ def find_adapter(name: str, folder: Path, model: str) -> str:
     if not plain:
         raise UserError(f"{path} is not a plain LoRA adapter. Merge it into its model, and name that in `model`.")
     if base and _short_name(base) != _short_name(model):
-        raise UserError(f"this adapter was made for {base}, not for {model}. Add `model: {base}`, or train it again.")
+        raise UserError(f"this adapter was made for {base}, not for {model}. Add `model: {base}`, or remove this line.")
     return str(path)
 
 

@@ -34,8 +34,9 @@ class Figure:
 
 
 def has_fact(exchange: Exchange) -> bool:
-    """A word's start is enough, so that `spider` finds "spiders". Reading a message back is no answer."""
-    found = any(re.search(rf"(?<![a-z0-9]){re.escape(word)}", exchange.reply, re.I) for word in exchange.step.expect)
+    """`spider` finds "spiders", but `bee` not "been". Reading a message back is no answer."""
+    words = "|".join(map(re.escape, exchange.step.expect))
+    found = bool(re.search(rf"(?<![a-z0-9])(?:{words})(?:e?s|ing|e?d)?(?![a-z0-9])", exchange.reply, re.IGNORECASE))
     return found and not is_echo(exchange)
 
 

@@ -14,7 +14,7 @@ from greenroom.config.role import Role
 from greenroom.errors import UserError, suggest
 from greenroom.prompt.layout import Line, Tokens
 from greenroom.prompt.text import gist, one_line
-from greenroom.training.material import ASSISTANT, Material, Said
+from greenroom.training.material import ASSISTANT, Material, Said, speaker_for
 
 UNLABELLED = -100  # torch's mark for a token that takes no part in the loss
 ROW, LONGEST_ROW, SHORTEST_PIECE = 512, 1024, 96  # tokens
@@ -47,8 +47,12 @@ class Rows:
 def whose_lines(material: Material, wanted: str | None, persona: str) -> set[str]:
     """The spellings of the speaker to learn from."""
     counts = Counter(turn.speaker for conversation in material.conversations for turn in conversation)
-    found = {name for name in counts if gist(name) in (gist(wanted or persona), ASSISTANT)}
-    if counts and not (found and (not wanted or any(gist(name) == gist(wanted) for name in counts))):
+    found = {name for name in counts if gist(name) == gist(speaker_for(wanted or persona))}
+    # The assistant is the persona too, unless the two talk to each other.
+    casts = ({turn.speaker for turn in conversation} for conversation in material.conversations)
+    if ASSISTANT in counts and (found or not wanted) and not any(ASSISTANT in cast and cast & found for cast in casts):
+        found.add(ASSISTANT)
+    if counts and not found:
         problem = f"nobody in these files is called '{wanted or persona}'"
         raise UserError(f"--speaker: {problem}. {suggest(wanted or '', map(one_line, dict(counts.most_common(12))))}")
     return found

@@ -112,11 +112,11 @@ def _json_turn(where: str, turn: Any) -> Said:
         content = "\n".join(str(part.get("text", "")) for part in content)
     if not (isinstance(role, str) and role.strip() and isinstance(content, str)):
         raise UserError(f'{where} needs "role" and "content", or "from" and "value", as text.')
-    speaker = _role(role)
+    speaker = speaker_for(role)
     return Said(str(turn.get("name") or speaker) if speaker == "User" else speaker, content)
 
 
-def _role(name: str) -> str:
+def speaker_for(name: str) -> str:
     folded = name.strip().casefold()
     return folded if folded in ("system", ASSISTANT) else ROLES.get(folded, name.strip())
 
@@ -144,7 +144,7 @@ def _table(path: Path, text: str) -> list[list[Said]]:
                 if group is not None and cells[group] and cells[group] != last_group:
                     last_group = cells[group]
                     conversations.append([])
-                conversations[-1].append(Said(_role(cells[speaker]), cells[said]))
+                conversations[-1].append(Said(speaker_for(cells[speaker]), cells[said]))
             line = reader.line_num + 1
     except csv.Error as error:
         raise UserError(f"{path}:{line}: {error}. Mend or remove this row.") from None

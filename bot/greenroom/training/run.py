@@ -58,7 +58,7 @@ def train(catalog: Catalog, order: Order) -> None:
         flush=True,
     )
     base = role.model or catalog.model.name
-    work = catalog.folder / "trained" / f".{role.id}-{_fingerprint(rows, order, base)}"
+    work = catalog.folder.absolute() / "trained" / f".{role.id}-{_fingerprint(rows, order, base)}"
     _fit_and_save(catalog, order, role, rows, work, _messages(material, speakers), material)
 
     folder = work.with_name(f"{role.id}-{time.strftime('%Y%m%d-%H%M%S')}")

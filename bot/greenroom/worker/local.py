@@ -22,9 +22,15 @@ class LocalWorker(Supervised[Request]):
     command: tuple[str, ...] = (sys.executable, "-P", "-m", "greenroom.worker.process")
 
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
+        self._settings, self._announced = settings, False
         arguments = settings.name, settings.model_dump_json(include=ENGINE_OPTIONS)
         super().__init__("The model's worker", self.command + arguments, settings.hang_seconds)
+
+    async def ready(self) -> None:
+        await super().ready()
+        if not self._announced:
+            self._announced = True
+            log.info("%s is running on %s.", self._settings.name, self._where)
 
     def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
         return cast(AsyncGenerator[tuple[int, ...] | Done, None], self._run(request))
@@ -37,10 +43,6 @@ class LocalWorker(Supervised[Request]):
         # Only a hint, so it is dropped rather than piled up behind a worker that is not listening.
         if self._pipe and not self._pipe.transport.get_write_buffer_size():
             self._pipe.write(pack(ahead))
-
-    def _on_ready(self, where: str) -> None:
-        log.info("%s is running on %s.", self._settings.name, where)
-        super()._on_ready(where)
 
     def _make_room(self, request: Request) -> None:
         """Sheds the newest request of the server that has the most, or else refuses this one."""
