@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from greenroom.config.role import Role
 from greenroom.errors import UserError, suggest
 from greenroom.prompt.layout import Line, Tokens
-from greenroom.prompt.text import gist, one_line
+from greenroom.prompt.text import INVISIBLE, gist, one_line
 from greenroom.training.material import ASSISTANT, Material, Said, speaker_for
 
 UNLABELLED = -100  # torch's mark for a token that takes no part in the loss
@@ -108,7 +108,7 @@ def _labelled(role: Role, opening: Tokens, pieces: list[Tokens], own: list[bool]
 
 
 def _prose(text: str, role: Role, piece: int) -> Iterator[Example]:
-    vocabulary = role.layout.vocabulary
+    vocabulary, text = role.layout.vocabulary, INVISIBLE.sub("", text).replace("\xa0", " ")
     parts = [vocabulary.encode(re.sub(r"\n\s*\n", "\n", match[0])) for match in PARAGRAPH.finditer(text.strip())]
     if parts:
         parts[0] = vocabulary.start + parts[0]
