@@ -44,6 +44,14 @@ async def test_echoes_and_repeats_are_rejected_and_counted(chat, offer):
     assert (await chat.inspect(A.id)).details.rejected == {"echo": 1, "repeat": 1, "empty": 1}
 
 
+async def test_sampling_leans_away_from_an_opening_that_has_become_a_habit(chat, model, offer, vocabulary):
+    for number in range(3):
+        offer(["matey, hello.", "matey, what a day.", "Aye."][number])
+        await reply(chat, f"Remark {number}.")
+    leanings = [dict(request.strategy.hints)[vocabulary.encode(" matey")[0]] > 0 for request in model.requests]
+    assert leanings == [True, True, False]
+
+
 async def test_only_best_of_is_steered_and_a_busy_worker_samples_fewer(chat, model, offer):
     for number, (queued, preset) in enumerate([(0, "balanced"), (40, "balanced"), (0, "quick"), (0, "beams")]):
         model.running = queued

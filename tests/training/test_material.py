@@ -18,6 +18,7 @@ FORMS = {
     "titled.csv": "My script;;\n;;\nNo;Character;Line\n"
     + "".join(f'1;{name};"{text}"\n' for name, text in TALK)
     + ";;\n",
+    "gaps.csv": "who,says,text\n" + "".join(f'{name},,"{text}"\n\n' for name, text in TALK),
     "tabs.tsv": "text\tname\n" + "".join(f"{text}\t{name}\n" for name, text in TALK),
 }
 

@@ -132,12 +132,10 @@ def _table(path: Path, text: str) -> list[list[Said]]:
     try:
         for number, row in enumerate(reader):
             cells = [cell.strip() for cell in row] + [""] * (len(header) - len(row))
-            if number < skip:
+            if number < skip or not any(cells):
                 pass
             elif any(cells[len(header) :]):
                 raise csv.Error(f"there are more cells than columns; put quotes around text that holds '{delimiter}'")
-            elif not any(cells):
-                conversations.append([])
             elif not (cells[speaker] and cells[said]):
                 raise csv.Error(f"the {'text' if cells[speaker] else 'speaker'} is missing")
             else:
