@@ -41,7 +41,7 @@ class InstantModel:
 
 
 async def serve(app, token):
-    bot = Bot(Greenroom(app))
+    bot = Bot(Greenroom(app), app.chat.catalog.config.settings.discord)
     serving = asyncio.create_task(bot.serve(token))
     while not bot.is_ready():
         await asyncio.sleep(0.05)

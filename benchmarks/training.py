@@ -19,10 +19,11 @@ from greenroom.config.settings import Config
 from greenroom.engine.load import Machine, Options, load
 from greenroom.engine.model_files import locate
 from greenroom.engine.request import Request, Strategy
-from greenroom.training.examples import Rows, prepare
+from greenroom.training.examples import prepare
 from greenroom.training.fitting import Plan, fit
 from greenroom.training.material import ASSISTANT, read_material
 from greenroom.training.model import RANK, load_for_training
+from greenroom.training.rows import Rows
 
 ROWS = 24
 

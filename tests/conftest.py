@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, settings
 from greenroom import packaged
 from greenroom.chat.service import Chat
 from greenroom.config.catalog import Catalog
+from greenroom.config.credentials import SECRETS
 from greenroom.config.settings import Config
-from greenroom.config.token import SECRETS
 from greenroom.engine.model_files import locate
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.store.store import Store

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config, ModelSettings
-from greenroom.worker.choosing import open_worker
 from greenroom.worker.interface import Worker
+from greenroom.worker.opening import open_worker
 from greenroom.worker.reviewer import Reviewer
 
 if TYPE_CHECKING:
@@ -63,10 +63,10 @@ async def open_app(
 
 
 def add_built_in_hooks(chat: "Chat", reviewer: Reviewer) -> None:
-    from greenroom.chat.choosing import Aptness
     from greenroom.chat.decency import Decency
     from greenroom.chat.links import made_up_link
     from greenroom.chat.lore import lore_notes
+    from greenroom.chat.ranking import Aptness
     from greenroom.chat.recall import Recall
 
     decency = Decency(chat.catalog, reviewer)

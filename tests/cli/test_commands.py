@@ -69,7 +69,8 @@ def test_chat_remembers_between_runs_and_takes_commands(home):
     assert "Zoë: My cat is Pesto.\nDetective Slate: " in first["prompt"]
     assert second["cached_tokens"] < 10
     assert "Pesto" not in second["prompt"]
-    assert second["prompt"].endswith("Zoë: Hi 🦜\nCoach Zip:")
+    greeting = result.stderr.partition("Coach Zip is here.\n")[2].splitlines()[0]
+    assert second["prompt"].endswith(f"\nCoach Zip: {greeting}\nZoë: Hi 🦜\nCoach Zip:")
 
 
 def test_generate_continues_raw_text(home):

@@ -16,7 +16,9 @@ PLAIN_SEND = r"POST /channels/\d+/messages"
 @asynccontextmanager
 async def connected(server, chat, worker, room=None):
     point_at(server.port)
-    server.bot = bot = Bot(room or Greenroom(App(chat, worker, Watcher(chat.catalog))))
+    server.bot = bot = Bot(
+        room or Greenroom(App(chat, worker, Watcher(chat.catalog))), chat.catalog.config.settings.discord
+    )
     bot._connection.guild_ready_timeout = 0.02
     serving = asyncio.create_task(bot.serve(server.token))
     try:

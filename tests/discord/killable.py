@@ -80,7 +80,7 @@ async def main(home, port, last, token):
     vocabulary = Catalog(config).layout.vocabulary
     async with Store(config.database) as store:
         worker = SlowWorker(vocabulary)
-        bot = Bot(Greenroom(App(Chat(Catalog(config), store, worker), worker, None)))
+        bot = Bot(Greenroom(App(Chat(Catalog(config), store, worker), worker, None)), config.settings.discord)
         bot._connection.guild_ready_timeout = 0.02
 
         @bot.listen()

@@ -180,6 +180,12 @@ async def test_reading_recent_messages_does_not_undo_a_reset(server, model):
     assert "said before" not in model.prompts[0]
 
 
+async def test_privacy_says_when_prompts_leave_the_machine(server, chat):
+    assert "model server" not in (await server.command("privacy")).text
+    chat.catalog.model = chat.catalog.model.model_copy(update={"url": "http://127.0.0.1:1/v1"})
+    assert "to a model server" in (await server.command("privacy")).text
+
+
 async def test_privacy_exports_and_opts_out(server, model, home):
     await server.ask("@bot mine 🦜")
     await server.ask("@bot not mine", author=server.world.omar)

@@ -8,8 +8,8 @@ from transformers import AutoTokenizer
 
 from greenroom.engine.model_files import ModelError, locate
 from greenroom.prompt import window
-from greenroom.prompt.choosing import load_layout
 from greenroom.prompt.layout import Line
+from greenroom.prompt.loading import load_layout
 from greenroom.prompt.template import INSTRUCTION
 from tests.chat.talking import updates
 

@@ -89,6 +89,20 @@ def test_a_second_bot_and_a_restore_are_refused_while_one_runs(home):
             assert "a bot is running on this database" in greenroom(home, *arguments, env={"DISCORD_TOKEN": "x"}).stderr
 
 
+async def test_the_file_is_not_replaced_under_an_open_chat_but_a_damaged_one_is(home):
+    path, copy = home / "data/greenroom.db", home / "copy.db"
+    async with Store(path) as store:
+        await say(store, "kelp")
+        backups.back_up(path, copy, None)
+        for arguments, env in ((["restore", "copy.db", "--replace"], {}), (["encrypt"], {"GREENROOM_DB_KEY": KEY})):
+            assert "another program has this database open" in greenroom(home, "db", *arguments, env=env).stderr
+        await say(store, "more kelp")
+    assert await texts_in(path) == ["kelp", "more kelp"]
+    path.write_bytes(b"damage " * 999)
+    backups.restore(path, copy, None, replace=True)
+    assert await texts_in(path) == ["kelp"]
+
+
 async def test_a_migration_is_backed_up_until_it_has_succeeded(tmp_path, monkeypatch):
     path, safety = tmp_path / "old.db", tmp_path / "old.db.before-upgrade"
     with create_engine(f"sqlite:///{path}", poolclass=NullPool).begin() as db:

@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from greenroom.prompt import window
-from greenroom.prompt.choosing import load_layout
 from greenroom.prompt.layout import Line
-from greenroom.training.examples import UNLABELLED, Example, collate, prepare, whose_lines
+from greenroom.prompt.loading import load_layout
+from greenroom.training.examples import prepare, whose_lines
 from greenroom.training.material import Material, Said
 from greenroom.training.model import load_for_training, summed_loss
+from greenroom.training.rows import UNLABELLED, Example, collate
 
 GPT2, SMOL = "openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHORT, LONG = "Aye.", "Nay, and here is a much longer reply."

@@ -11,8 +11,8 @@ from greenroom.chat.service import Chat
 from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
 from greenroom.engine.request import Request, Strategy
-from greenroom.worker.choosing import open_worker
 from greenroom.worker.interface import WorkerError
+from greenroom.worker.opening import open_worker
 from tests.discord.connecting import connected, settled
 from tests.local_ray import local_ray
 from tests.waiting import until

@@ -12,7 +12,7 @@ from greenroom.chat.service import Chat
 from greenroom.chat.types import BROKEN, TOO_BUSY, Draft
 from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
-from greenroom.worker.choosing import open_worker
+from greenroom.worker.opening import open_worker
 from tests.chat.talking import A, reply, updates
 from tests.processes import greenroom
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
-from greenroom.chat import choosing
+from greenroom.chat import ranking, steering
 from greenroom.chat.cleaning import Cleaner
 from greenroom.chat.hooks import Hooks
 from greenroom.chat.types import Draft, Scene
@@ -59,8 +59,8 @@ class Writer:
         rows = preset.best_of
         if self._scene.role.decoding.best_of == "auto" and self._hooks.rank and preset.do_sample and preset.rows == 1:
             status = self._worker.status()
-            rows = choosing.rows_for(self._scene, status.queued // status.workers)
-        hints = choosing.hints(self._scene) if rows > 1 and not begun else ()
+            rows = steering.rows_for(self._scene, status.queued // status.workers)
+        hints = steering.hints(self._scene) if rows > 1 and not begun else ()
         stops = self._cleaner.stop_strings
         return replace(preset, best_of=rows, hints=hints, stop_strings=stops, reply_only=True, go_on=bool(begun))
 
@@ -73,7 +73,7 @@ class Writer:
         if strategy.best_of == 1:
             return pairs
         scores = await self._hooks.ranks(self._scene, texts)
-        totals = {pair: score + choosing.fluency(pair[1]) for pair, score in zip(pairs, scores, strict=True)}
+        totals = {pair: score + ranking.fluency(pair[1]) for pair, score in zip(pairs, scores, strict=True)}
         return sorted(pairs, key=lambda pair: -totals[pair])
 
     def _is_stale(self, text: str) -> bool:

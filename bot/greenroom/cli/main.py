@@ -33,8 +33,8 @@ def start(
     """
     context.obj = config
     if context.invoked_subcommand is None:
+        from greenroom.config.credentials import HOW_TO_SET, find_token
         from greenroom.config.settings import Config
-        from greenroom.config.token import HOW_TO_SET, find_token
 
         if find_token(Config.load(config).path.parent):
             run.run(context)

@@ -10,8 +10,8 @@ from greenroom.logs import start_logging
 def run(context: typer.Context) -> None:
     """Run the Discord bot. The token comes from DISCORD_TOKEN or .env."""
     from greenroom.app import open_app
+    from greenroom.config.credentials import HOW_TO_SET, find_token
     from greenroom.config.settings import Config
-    from greenroom.config.token import HOW_TO_SET, find_token
     from greenroom.store.files import sole_use
 
     config = Config.load(context.obj)
@@ -26,7 +26,7 @@ def run(context: typer.Context) -> None:
             from greenroom.discord.bot import Bot
 
             async with extended(app) as room:
-                await together(app.ready(), Bot(room).serve(token))
+                await together(app.ready(), Bot(room, config.settings.discord).serve(token))
 
     with sole_use(config.database):
         until_stopped(serve())

@@ -70,8 +70,7 @@ class Terminal:
         argument = "" if argument in ("list", "show") else argument.removeprefix("use ")
         role = await chat.casting.current(channel)
         if command == "/persona" and argument:
-            persona = (await chat.use_persona(channel, argument)).persona
-            _tell(f"{persona.name} is here. {persona.greeting}")
+            await self._switch(argument)
         elif command == "/persona":
             _list({id: other.persona.name for id, other in chat.catalog.roles.items()}, role.id)
         elif command == "/preset" and argument:
@@ -83,6 +82,16 @@ class Terminal:
             _tell("Starting afresh.")
         else:
             _tell(HELP if command == "/help" else f"There is no {command}. {suggest(command, COMMANDS)}")
+
+    async def _switch(self, name: str) -> None:
+        """The greeting is stored as in Discord, so that the persona knows what it said."""
+        role = await self._chat.use_persona(self._channel, name)
+        _tell(f"{role.persona.name} is here.")
+        if ask := await self._chat.greet(self._channel, role, "terminal"):
+            async for update in self._chat.answer(ask):
+                if isinstance(update, Reply):
+                    _tell(update.turn.text)
+                    await self._chat.store.replies.shown(ask.owed.id, update.turn, [])
 
     async def _say(self, text: str) -> None:
         if not (ask := await self._chat.hear(Message(self._channel, "terminal", self._name, text))):

@@ -4,19 +4,16 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from greenroom import packaged
-from greenroom.config.decoding import Decoding, Preset
-from greenroom.config.document import Document, Key, as_yaml, explain
+from greenroom.config.decoding import Preset
+from greenroom.config.document import Document
 from greenroom.config.files import read_text
-from greenroom.config.persona import Persona, find_adapter, find_picture
+from greenroom.config.persona import Persona
+from greenroom.config.resolving import build_role, check_limits, idle_keys
 from greenroom.config.role import Role
-from greenroom.config.settings import NEED_RESTART, Config, ModelSettings, Settings, model_name
-from greenroom.engine.model_files import ModelError
+from greenroom.config.settings import NEED_RESTART, Config, ModelSettings, Settings
+from greenroom.config.writing import as_yaml
 from greenroom.errors import UserError, suggest
-from greenroom.prompt.choosing import load_layout
-from greenroom.prompt.layout import Layout
 
 SUFFIXES = (".yaml", ".yml")
 FAVOURITE = "brine"
@@ -72,7 +69,7 @@ class Catalog:
         if not 0 < len(id) <= 100:
             raise UserError("A persona's id needs from 1 to 100 characters.")
         document = Document(f"persona {id}", as_yaml(persona.model_dump(mode="json", exclude_unset=True)))
-        self.roles = self.roles | {id: self._role(id, document, self.folder, Report())}
+        self.roles = self.roles | {id: build_role(id, document, self.folder, self.presets, self.model)}
         self._defined = self._defined | {id: document}
 
     def reload(self) -> Report:
@@ -92,8 +89,8 @@ class Catalog:
         presets = all_presets(config.settings)
         self.presets = self.presets or presets  # at start-up, lets the personas be checked even if a preset is wrong
         for name, preset in config.settings.presets.items():
-            _check(preset, self.layout, config.document, ("presets", name))
-            report.warnings += _idle_keys(preset, config.document, ("presets", name))
+            check_limits(preset, self.layout, config.document, ("presets", name))
+            report.warnings += idle_keys(preset, config.document, ("presets", name))
         for key in NEED_RESTART:
             if attrgetter(key)(config.settings) != attrgetter(key)(self._started_with.settings):
                 report.warnings.append(
@@ -107,7 +104,8 @@ class Catalog:
         for name in files | self._defined:
             try:
                 document = self._defined.get(name) or self._document(files[name])
-                roles[name] = self._role(name, document, self.folder, report)
+                roles[name] = build_role(name, document, self.folder, self.presets, self.model)
+                report.warnings += idle_keys(roles[name].persona.decoding, document, ("decoding",))
             except UserError as error:
                 report.errors.append(str(error))
                 if name in self.roles:
@@ -142,49 +140,3 @@ class Catalog:
         if path not in self._parsed or self._parsed[path][0] != text:
             self._parsed[path] = text, Document(str(path), text)
         return self._parsed[path][1]
-
-    def _role(self, name: str, document: Document, folder: Path, report: Report) -> Role:
-        persona = document.parse(Persona)
-        if persona.preset not in self.presets:
-            problem = f"there is no preset '{persona.preset}'. {suggest(persona.preset, self.presets)}"
-            raise UserError(document.at(("preset",), problem))
-        model = model_name(persona.model, folder) if persona.model else self.model.name
-        model = "" if model == self.model.name else model
-        try:
-            layout = load_layout(model, self.model.window) if model else self.layout
-        except ModelError as error:
-            raise UserError(document.at(("model",), str(error).removeprefix("model.name: "))) from None
-        _check(persona.decoding, layout, document, ("decoding",))
-        try:
-            decoding = persona.decoding.over(self.presets[persona.preset])
-        except ValidationError as error:
-            problem = f"with preset '{persona.preset}': {explain(Decoding, error)[0][1]}"
-            raise UserError(document.at(("decoding",), problem)) from None
-        report.warnings += _idle_keys(persona.decoding, document, ("decoding",))
-        try:
-            picture = find_picture(persona.avatar, folder)
-        except UserError as error:
-            raise UserError(document.at(("avatar",), str(error))) from None
-        if persona.adapter and self.model.url and not model:
-            raise UserError(document.at(("adapter",), "a model at model.url cannot take one. Load it in that server."))
-        try:
-            adapter = find_adapter(persona.adapter, folder, model or self.model.name) if persona.adapter else ""
-        except UserError as error:
-            raise UserError(document.at(("adapter",), str(error))) from None
-        return Role(name, persona, persona.preset, decoding, picture, layout, model, adapter)
-
-
-def _check(decoding: Decoding, layout: Layout, document: Document, key: Key) -> None:
-    """The limits that depend on the model."""
-    window, size = layout.vocabulary.window, layout.vocabulary.size
-    if decoding.max_new_tokens > window // 2:
-        problem = f"this leaves too little of the {window}-token window for the chat. Use {window // 2} or less."
-        raise UserError(document.at((*key, "max_new_tokens"), problem))
-    if any(token >= size for token in decoding.eos_token_id or ()):
-        problem = f"this model's token ids end at {size - 1}. Leave the key out to use the model's own."
-        raise UserError(document.at((*key, "eos_token_id"), problem))
-
-
-def _idle_keys(decoding: Decoding, document: Document, key: Key) -> list[str]:
-    problem = "has no effect, because do_sample is false. Remove one of the two."
-    return [document.at((*key, name), problem) for name in decoding.idle_keys]

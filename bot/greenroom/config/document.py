@@ -1,19 +1,18 @@
 """A YAML file that remembers the line of every key, so that each complaint can point at one."""
 
 import re
-from collections.abc import Mapping
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from greenroom.errors import UserError, suggest
+from greenroom.config.findings import Key, describe, explain
+from greenroom.errors import UserError
 
 MAX_VALUES = 100_000  # with aliases expanded
 MERGE, NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
 
 Model = TypeVar("Model", bound=BaseModel)
-Key = tuple[str | int, ...]
 
 
 class Document:
@@ -88,57 +87,3 @@ class Document:
             f"{self.source}:{line}: not valid YAML: {error.problem}{start}. "
             "Indent with spaces, close every quote and bracket, and put quotes around text that contains ': '."
         )
-
-
-def describe(key: Key, text: str) -> str:
-    return f"{'.'.join(map(str, key))}: {text}" if key else text
-
-
-def explain(model: type[BaseModel], error: ValidationError) -> list[tuple[Key, str]]:
-    """Each of pydantic's findings as a key and a sentence that says what to do."""
-    return [(found["loc"], _sentence(model, found)) for found in error.errors()]
-
-
-def _sentence(model: type[BaseModel], found: Mapping[str, Any]) -> str:
-    match found["type"]:
-        case "extra_forbidden":
-            return f"unknown key. {suggest(str(found['loc'][-1]), _keys_at(model, found['loc'][:-1]))}"
-        case "missing":
-            return "this key is required. Add it."
-        case "value_error":
-            return str(found["ctx"]["error"])
-        case "model_type" | "dict_type":
-            return "expected indented `key: value` lines here, with a space after each colon."
-        case "string_type":
-            return "expected text. Put quotes around text that starts with { or [."
-    return f"{found['msg'].replace('Input should', 'should', 1)} (found {str(found['input'])[:40]!r}). Change it."
-
-
-def _keys_at(model: type[BaseModel], key: Key) -> list[str]:
-    for part in key:
-        if field := model.model_fields.get(str(part)):
-            model = _model_in(field.annotation) or model
-    return list(model.model_fields)
-
-
-def _model_in(kind: object) -> type[BaseModel] | None:
-    if isinstance(kind, type) and issubclass(kind, BaseModel):
-        return kind
-    return next(filter(None, map(_model_in, get_args(kind))), None)
-
-
-class _Readable(yaml.SafeDumper):
-    def represent_text(self, text: str) -> yaml.Node:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
-
-    def represent_list(self, data: Any) -> yaml.SequenceNode:
-        words = all(isinstance(item, str) for item in data)
-        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=words)
-
-
-_Readable.add_representer(str, _Readable.represent_text)
-_Readable.add_representer(list, _Readable.represent_list)
-
-
-def as_yaml(values: dict[str, Any]) -> str:
-    return yaml.dump(values, Dumper=_Readable, allow_unicode=True, sort_keys=False, width=110)

@@ -7,7 +7,8 @@ from pydantic import ValidationError
 
 from greenroom.config.base import Section
 from greenroom.config.decoding import Decoding, RawDecoding
-from greenroom.config.document import Document, describe, explain
+from greenroom.config.document import Document
+from greenroom.config.findings import describe, explain
 from greenroom.errors import UserError
 
 log = logging.getLogger(__name__)

@@ -12,13 +12,13 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from greenroom import packaged
 from greenroom.config.access import DiscordSettings
 from greenroom.config.base import Id, OneOrMore, Section, Text
+from greenroom.config.credentials import DATABASE_KEY, find_secret
 from greenroom.config.decoding import Preset
 from greenroom.config.document import Document
 from greenroom.config.files import read_text
 from greenroom.config.filtering import FilterSettings
-from greenroom.config.token import DATABASE_KEY, find_secret
-from greenroom.prompt.choosing import Format, load_layout
 from greenroom.prompt.layout import Layout
+from greenroom.prompt.loading import Format, load_layout
 
 SQLITE = "sqlite:///"
 NEED_RESTART = ("model", "database", "personas", "extensions", "discord.message_content")

@@ -7,8 +7,8 @@ import discord
 from discord.ext import commands
 
 from greenroom.api import Greenroom
-from greenroom.config.access import Lists
-from greenroom.config.token import VARIABLE, WHERE
+from greenroom.config.access import DiscordSettings, Lists
+from greenroom.config.credentials import VARIABLE, WHERE
 from greenroom.discord.rooms import API_ERRORS
 from greenroom.errors import UserError
 
@@ -35,11 +35,11 @@ OPEN_TO_STRANGERS = (
 
 
 class Bot(commands.AutoShardedBot):
-    def __init__(self, room: Greenroom) -> None:
+    def __init__(self, room: Greenroom, settings: DiscordSettings) -> None:
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # there is no voice to miss
         self.greenroom = room  # for extensions
-        self._settings = room._app.chat.catalog.config.settings.discord
-        content = self._settings.message_content
+        self._settings = settings
+        content = settings.message_content
         super().__init__(
             command_prefix=commands.when_mentioned,
             help_command=None,

@@ -5,7 +5,7 @@ from greenroom.engine.model_files import ModelError
 from greenroom.engine.request import MAX_ROWS
 
 MB = 10**6
-CPU_TOKENS, GPU_TOKENS = 13 * 1024, 256 * 1024  # the default cache, where memory allows; GPT-2 stays under 1 GB in all
+CPU_TOKENS, GPU_TOKENS = 13 * 1024, 256 * 1024  # the default cache, where memory allows
 
 
 def require(needed: int, free: int) -> None:

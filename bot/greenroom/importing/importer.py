@@ -8,11 +8,13 @@ from pydantic import BaseModel, ValidationError
 from greenroom import packaged
 from greenroom.config.catalog import all_presets
 from greenroom.config.decoding import Decoding, Preset
-from greenroom.config.document import Document, as_yaml, describe, explain
+from greenroom.config.document import Document
 from greenroom.config.files import MAX_BYTES
+from greenroom.config.findings import describe, explain
 from greenroom.config.persona import Persona
 from greenroom.config.role import Role
 from greenroom.config.settings import Config
+from greenroom.config.writing import as_yaml
 from greenroom.errors import UserError
 from greenroom.importing.cards import NAME_KEYS, Card, as_persona, card_fields
 from greenroom.importing.saving import id_from, save_persona, save_preset

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from greenroom.config.catalog import SUFFIXES
-from greenroom.config.document import Document, as_yaml
+from greenroom.config.document import Document
 from greenroom.config.files import read_text, replace_text
 from greenroom.config.settings import Config
+from greenroom.config.writing import as_yaml
 from greenroom.errors import UserError
 
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")

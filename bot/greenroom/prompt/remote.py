@@ -9,8 +9,8 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from greenroom.engine.model_files import ModelError
 from greenroom.engine.vocabulary import Vocabulary
-from greenroom.prompt.choosing import Format, load_layout
 from greenroom.prompt.layout import Layout, Tokens
+from greenroom.prompt.loading import Format, load_layout
 from greenroom.prompt.template import Markup, Templated
 from greenroom.prompt.text import CONTROL_MARKER
 from greenroom.prompt.transcript import Transcript

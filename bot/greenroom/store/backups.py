@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from greenroom.config.token import DATABASE_KEY
+from greenroom.config.credentials import DATABASE_KEY
 from greenroom.errors import UserError
 from greenroom.store.database import revision_of
 from greenroom.store.files import check_key, driver, make_private, open_raw, snapshot, sole_use
@@ -44,12 +44,23 @@ def encrypt(path: Path, key: str | None) -> None:
 
 
 def _swap(path: Path, source: Path, key: str | None, new_key: str | None) -> None:
+    _require_closed(path, key)
     ready = path.with_name(f".{path.name}.ready")
     snapshot(source, ready, key, new_key)
     for ending in ("-wal", "-shm"):  # SQLite would apply the old file's log to the new one
         path.with_name(path.name + ending).unlink(missing_ok=True)
     ready.replace(path)
     make_private(path)
+
+
+def _require_closed(path: Path, key: str | None) -> None:
+    """A chat or a program that has it open would go on writing to the replaced file, where nobody reads."""
+    try:
+        with closing(open_raw(path, "rw", key)) as db:
+            db.execute("PRAGMA journal_mode = DELETE")  # which SQLite only allows to the last connection
+    except driver(key).Error as error:
+        if "locked" in str(error):  # a file that is missing or damaged may be replaced
+            raise UserError(f"{path}: another program has this database open. Stop it first.") from None
 
 
 def _require_ours(path: Path, key: str | None) -> None:

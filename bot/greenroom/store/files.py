@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from greenroom.config.token import DATABASE_KEY
+from greenroom.config.credentials import DATABASE_KEY
 from greenroom.errors import UserError
 from greenroom.extras import require_extra
 

@@ -1,47 +1,18 @@
-"""From training material to rows of tokens and labels."""
+"""From training material to examples: tokens, and which of them are to be learnt."""
 
-import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterator
 
 from greenroom.config.role import Role
 from greenroom.errors import UserError, suggest
 from greenroom.prompt.layout import Line, Tokens
 from greenroom.prompt.text import INVISIBLE, gist, one_line
 from greenroom.training.material import ASSISTANT, Material, Said, speaker_for
+from greenroom.training.rows import Example, Rows, arrange
 
-UNLABELLED = -100  # torch's mark for a token that takes no part in the loss
 ROW, LONGEST_ROW, SHORTEST_PIECE = 512, 1024, 96  # tokens
-HELD_OUT_SHARE, HELD_OUT_TOKENS = 0.1, 12_000
 PARAGRAPH = re.compile(r".{1,4000}?(?:\n\s*\n|\Z)|.{1,4000}\s|.{1,4000}", re.DOTALL)
-
-
-class Example(NamedTuple):
-    tokens: NDArray[np.int32]
-    labelled: NDArray[np.bool_]
-    prose: bool = False  # it reads on from the example before
-
-    @classmethod
-    def of(cls, tokens: Sequence[int], spans: Sequence[tuple[int, int]], prose: bool = False) -> "Example":
-        labelled = np.zeros(len(tokens), np.bool_)
-        for start, end in spans:
-            labelled[start:end] = True
-        return cls(np.array(tokens, np.int32), labelled, prose)
-
-
-Row = list[Example]  # read in one pass; no example sees another
-
-
-@dataclass(frozen=True)
-class Rows:
-    train: list[Row]
-    held_out: list[Row]
 
 
 def whose_lines(material: Material, wanted: str | None, persona: str) -> set[str]:
@@ -65,9 +36,7 @@ def prepare(material: Material, role: Role, speakers: set[str], seed: int) -> Ro
     piece = max(SHORTEST_PIECE, size // 100)
     examples = [e for each in material.conversations for e in _dialogue(each, role, speakers, min(room, piece), room)]
     examples += [e for text in material.documents for e in _prose(text, role, min(piece, ROW // 2))]
-    train, held_out = _split(examples, random.Random(seed))
-    width = min(ROW, role.layout.vocabulary.window)
-    return Rows(_pack(train, width, seed), _pack(held_out, width, seed))
+    return arrange(examples, min(ROW, role.layout.vocabulary.window), seed)
 
 
 def _dialogue(turns: list[Said], role: Role, speakers: set[str], piece: int, room: int) -> Iterator[Example]:
@@ -116,50 +85,3 @@ def _prose(text: str, role: Role, piece: int) -> Iterator[Example]:
     for part in parts:
         for at in range(0, len(part), piece):
             yield Example.of(part[at : at + piece], [(0, piece)], prose=True)
-
-
-def _split(examples: list[Example], chance: random.Random) -> tuple[list[Example], list[Example]]:
-    """A copy of what is held out is not trained on either."""
-    distinct = {example.tokens.tobytes(): example for example in examples}
-    if len(distinct) < 2:
-        raise UserError("There is too little here to learn from and to test on. Give a page or more.")
-    wanted, held = min(HELD_OUT_TOKENS, HELD_OUT_SHARE * sum(len(e.tokens) for e in distinct.values())), {}
-    for key in chance.sample([*distinct], len(distinct) - 1):
-        held[key] = distinct[key]
-        if (wanted := wanted - len(held[key].tokens)) <= 0:
-            break
-    return [example for example in examples if example.tokens.tobytes() not in held], [*held.values()]
-
-
-def _pack(examples: list[Example], width: int, seed: int) -> list[Row]:
-    """Prose runs on in blocks. Conversations share a row while they fit, so that nothing is spent on padding."""
-    rows: list[Row] = []
-    used = width
-    dialogues = [example for example in examples if not example.prose]
-    for example in random.Random(seed).sample(dialogues, len(dialogues)):
-        if used + len(example.tokens) > width:
-            rows.append([])
-            used = 0
-        rows[-1].append(example)
-        used += len(example.tokens)
-    if prose := [example.tokens for example in examples if example.prose]:
-        stream = np.concatenate(prose)
-        blocks = np.array_split(stream, -(-len(stream) // width))
-        rows += [[Example(block, np.ones(len(block), np.bool_))] for block in blocks]
-    return rows
-
-
-def collate(rows: Sequence[Row]) -> dict[str, NDArray[np.int64]]:
-    """Padding is masked by its place, never by its id: that is often the EOS's, which must keep its label."""
-    width = max(sum(len(example.tokens) for example in row) for row in rows)
-    tokens, positions = np.zeros((2, len(rows), width), np.int64)
-    labels = np.full((len(rows), width), UNLABELLED)
-    for at, row in enumerate(rows):
-        start = 0
-        for example in row:
-            place = slice(start, start := start + len(example.tokens))
-            # transformers keeps examples apart wherever the positions start again.
-            tokens[at, place], positions[at, place] = example.tokens, np.arange(len(example.tokens))
-            labels[at, place] = np.where(example.labelled, example.tokens, UNLABELLED)
-            labels[at, place.start] = UNLABELLED  # nothing of its own comes before it
-    return {"input_ids": tokens, "position_ids": positions, "labels": labels}

@@ -15,8 +15,8 @@ from torch import Tensor
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from greenroom.errors import UserError
-from greenroom.training.examples import UNLABELLED, Row, Rows, collate
 from greenroom.training.model import has_bfloat16, summed_loss
+from greenroom.training.rows import UNLABELLED, Row, Rows, collate
 
 CHECKS, LONGEST_GAP = 8, 600  # held-out checks in a run, each with a checkpoint; and seconds between two
 WARM_UP = 0.03

@@ -5,8 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from greenroom.config.document import Document, as_yaml
+from greenroom.config.document import Document
 from greenroom.config.files import read_text, replace_text
+from greenroom.config.writing import as_yaml
 from greenroom.errors import UserError
 
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from greenroom.training.examples import UNLABELLED
+from greenroom.training.rows import UNLABELLED
 
 RANK = 16
 

@@ -1,6 +1,8 @@
 """What a finished run has to show: its losses, and some replies."""
 
+import math
 from collections.abc import Iterable
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,46 @@ from greenroom.chat.cleaning import Cleaner
 from greenroom.config.role import Role
 from greenroom.prompt import window
 from greenroom.prompt.layout import Line
+from greenroom.prompt.text import one_line, speaker_name
 from greenroom.prompt.words import runs
 from greenroom.training.fitting import Course
+from greenroom.training.material import Material
 
 COPIED_WORDS = 12
+SAMPLES = 5
+OPENERS = ("Hello! Who are you?", "What do you know a lot about?", "Tell me something.", "How does it work?", "Why?")
+
+
+def print_figures(course: Course, *, warn: bool) -> None:
+    before, after = course.held_out[0], course.held_out[course.kept]
+    print(f"Held-out perplexity: {math.exp(before):.1f} before, {math.exp(min(after, 50)):.1f} after.")
+    print(f"{len(course.train):,} steps, at {course.tokens_a_second:,.0f} tokens a second.\n")
+    if warn and after >= before:
+        print("Warning: training did not help on the held-out text. Add more, or use a lower --learning-rate.\n")
+
+
+def print_samples(model: Any, role: Role, material: Material, speakers: set[str]) -> None:
+    messages = _messages(material, speakers)
+    replies = [sample_reply(model, role, message) for message in messages]
+    for message, reply in zip(messages, replies, strict=True):
+        print(f"Friend: {one_line(message)[:200]}\n{speaker_name(role.persona.name)}: {one_line(reply)}")
+    texts = chain(material.documents, (turn.text for each in material.conversations for turn in each))
+    if copied := copies(replies, texts):
+        print(
+            f"\nWarning: {copied} of these replies copy {COPIED_WORDS} or more words in a row from the files. "
+            "Members may get to read your text. If it is private, add more of it or use fewer --epochs."
+        )
+
+
+def _messages(material: Material, speakers: set[str]) -> list[str]:
+    """Some from the material itself, which are the likeliest to bring out copying."""
+    asked = [
+        turn.text
+        for conversation in material.conversations[:1000]
+        for turn, answer in pairwise(conversation)
+        if answer.speaker in speakers and turn.speaker not in speakers
+    ]
+    return [*OPENERS[:1], *asked[:: max(1, len(asked) // SAMPLES)][1:], *OPENERS[1:]][:SAMPLES]
 
 
 def plot_losses(course: Course, path: Path) -> None:

@@ -5,28 +5,30 @@ import math
 import shutil
 import time
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from greenroom import packaged
 from greenroom.config.catalog import Catalog
-from greenroom.config.document import as_yaml
 from greenroom.config.persona import DEFAULT_PRESET, Persona
 from greenroom.config.role import Role
+from greenroom.config.writing import as_yaml
 from greenroom.engine.model_files import SMALL_FILES, locate
 from greenroom.errors import UserError
 from greenroom.importing.saving import id_from
-from greenroom.prompt.text import one_line, speaker_name
-from greenroom.training.examples import Rows, prepare, whose_lines
+from greenroom.prompt.text import speaker_name
+from greenroom.training.examples import prepare, whose_lines
 from greenroom.training.installing import install
-from greenroom.training.material import ASSISTANT, Material, read_material
+from greenroom.training.material import ASSISTANT, read_material
+from greenroom.training.rows import Rows
+
+if TYPE_CHECKING:
+    from greenroom.training.fitting import Course
 
 LORA_RATE, FULL_RATE = 1e-3, 5e-5
-SAMPLES = 5
-OPENERS = ("Hello! Who are you?", "What do you know a lot about?", "Tell me something.", "How does it work?", "Why?")
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,13 @@ def train(catalog: Catalog, order: Order) -> None:
     )
     base = role.model or catalog.model.name
     work = catalog.folder.absolute() / "trained" / f".{role.id}-{_fingerprint(rows, order, base)}"
-    _fit_and_save(catalog, order, role, rows, work, _messages(material, speakers), material)
+    # The heavy libraries are imported only from here on, so that a fault in the files is reported at once.
+    from greenroom.training import report
+
+    model, course = _fit_and_save(base, catalog.model.device, order, rows, work)
+    report.plot_losses(course, work / "result" / "loss.png")
+    report.print_figures(course, warn=not order.keep_last)
+    report.print_samples(model, role, material, speakers)
 
     folder = work.with_name(f"{role.id}-{time.strftime('%Y%m%d-%H%M%S')}")
     (work / "result").rename(folder)
@@ -89,32 +97,17 @@ def _fingerprint(rows: Rows, order: Order, base: str) -> str:
     return digest.hexdigest()[:8]
 
 
-def _messages(material: Material, speakers: set[str]) -> list[str]:
-    """Some from the material itself, which are the likeliest to bring out copying."""
-    asked = [
-        turn.text
-        for conversation in material.conversations[:1000]
-        for turn, answer in pairwise(conversation)
-        if answer.speaker in speakers and turn.speaker not in speakers
-    ]
-    return [*OPENERS[:1], *asked[:: max(1, len(asked) // SAMPLES)][1:], *OPENERS[1:]][:SAMPLES]
-
-
-def _fit_and_save(
-    catalog: Catalog, order: Order, role: Role, rows: Rows, work: Path, messages: list[str], material: Material
-) -> None:
-    # Imported only now, so that a fault in the files is reported at once.
+def _fit_and_save(base: str, wanted_device: str, order: Order, rows: Rows, work: Path) -> tuple[Any, "Course"]:
     import transformers
 
     from greenroom.engine.devices import choose_device
-    from greenroom.training import report
     from greenroom.training.fitting import Plan, fit, last_checkpoint
     from greenroom.training.model import load_for_training
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     transformers.set_seed(order.seed)
-    base, device = role.model or catalog.model.name, choose_device(catalog.model.device)
+    device = choose_device(wanted_device)
     source = locate(base, weights=True)
     model = load_for_training(source, base, full=order.full)
     rate = order.learning_rate or (FULL_RATE if order.full else LORA_RATE)
@@ -125,24 +118,9 @@ def _fit_and_save(
         task = bar.add_task("", total=1)
         course = fit(model, rows, plan, work, device, lambda share: bar.update(task, completed=share))
 
-    before, after = course.held_out[0], course.held_out[course.kept]
-    if not math.isfinite(after):
+    if not math.isfinite(course.held_out[course.kept]):
         raise UserError("The loss went out of bounds, so nothing was kept. Use a lower --learning-rate.")
     model.save_pretrained(work / "result")
     for file in (file for pattern in SMALL_FILES[2:] for file in source.glob(pattern) if order.full):
         shutil.copyfile(file, work / "result" / file.name)
-    report.plot_losses(course, work / "result" / "loss.png")
-
-    print(f"Held-out perplexity: {math.exp(before):.1f} before, {math.exp(min(after, 50)):.1f} after.")
-    print(f"{len(course.train):,} steps, at {course.tokens_a_second:,.0f} tokens a second.\n")
-    replies = [report.sample_reply(model, role, message) for message in messages]
-    for message, reply in zip(messages, replies, strict=True):
-        print(f"Friend: {one_line(message)[:200]}\n{speaker_name(role.persona.name)}: {one_line(reply)}")
-    texts = chain(material.documents, (turn.text for each in material.conversations for turn in each))
-    if copied := report.copies(replies, texts):
-        print(
-            f"\nWarning: {copied} of these replies copy {report.COPIED_WORDS} or more words in a row from the files. "
-            "Members may get to read your text. If it is private, add more of it or use fewer --epochs."
-        )
-    if after >= before and not order.keep_last:
-        print("\nWarning: training did not help on the held-out text. Add more, or use a lower --learning-rate.")
+    return model, course

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from greenroom.chat import choosing
+from greenroom.chat import steering
 from greenroom.chat.hooks import Hooks
 from greenroom.chat.types import Scene
 from greenroom.chat.view import View
@@ -90,7 +90,7 @@ class Comparer:
         scene, scenes = await hooks.with_notes(scene), {}
         for label, decoding in settings.items():
             if decoding.best_of == "auto" and decoding.num_beams == 1:  # or this very batch would count as a crowd
-                rows = choosing.rows_for(scene, 0) if decoding.samples else 1
+                rows = steering.rows_for(scene, 0) if decoding.samples else 1
                 decoding = decoding.model_copy(update={"best_of": rows})
             scenes[label] = replace(scene, role=replace(scene.role, decoding=decoding))
         history = History(0, [*scene.history], None)

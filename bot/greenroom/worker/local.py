@@ -19,7 +19,7 @@ ENGINE_OPTIONS = {"device", "precision", "window", "cache_mb", "threads"}
 
 class LocalWorker(Supervised[Request]):
     # -P keeps the current folder off the import path, where a user's torch.py or discord.py would shadow ours.
-    command: tuple[str, ...] = (sys.executable, "-P", "-m", "greenroom.worker.process")
+    command: tuple[str, ...] = (sys.executable, "-P", "-m", "greenroom.worker.model_process")
 
     def __init__(self, settings: ModelSettings) -> None:
         self._settings, self._announced = settings, False

@@ -1,23 +1,15 @@
-"""The worker's process: `python -m greenroom.worker.process MODEL OPTIONS-AS-JSON`, spoken to over its pipes."""
+"""What every worker's process does: loads something, and serves it over its pipes."""
 
-import gc
-import json
 import os
 import pickle
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, cast
 
-import psutil
-from platformdirs import user_cache_path
-
-from greenroom.engine.model_files import ModelError, locate
+from greenroom.engine.model_files import ModelError
 from greenroom.engine.request import Event, Token
 from greenroom.logs import start_logging
 from greenroom.worker.messages import (
@@ -25,7 +17,6 @@ from greenroom.worker.messages import (
     Cancel,
     CannotLoad,
     Command,
-    Loading,
     ReadAhead,
     Ready,
     Scores,
@@ -99,28 +90,6 @@ def _serve(engine: Server, inbox: SimpleQueue[Command], send: Send) -> None:
             events, last_sent = [], time.monotonic() if events else last_sent
 
 
-def load_model(send: Send) -> tuple["Engine", str]:
-    name, options = sys.argv[1:]
-    folder = locate(name, weights=True)
-    send(Loading())
-    # The reviewer's libraries, which numba and transformers would load just because they are installed.
-    sys.modules.update(cast(Any, {"scipy": None, "sklearn": None}))
-    gc.disable()  # loading makes a million objects that stay, and collections would only walk them again and again
-    from greenroom.engine.load import Machine, Options, load
-
-    loaded = load(folder, Options(**json.loads(options)), Machine(free_memory(), user_cache_path("greenroom", False)))
-    gc.freeze()
-    gc.enable()
-    return loaded
-
-
-def free_memory() -> int:
-    """A container's limit counts too, and psutil does not see it."""
-    with suppress(OSError, ValueError):
-        return min(psutil.virtual_memory().available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return psutil.virtual_memory().available
-
-
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Moves the pipes off stdin and stdout, where a library's print would corrupt them."""
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -136,7 +105,3 @@ def _listen(pipe: BinaryIO, inbox: SimpleQueue[Command]) -> None:
             inbox.put(pickle.loads(pipe.read(*HEADER.unpack(header))))
     finally:
         os._exit(0)
-
-
-if __name__ == "__main__":
-    main(load_model)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, Self, TypeVar
 
-from greenroom.config.token import SECRETS
+from greenroom.config.credentials import SECRETS
 from greenroom.engine.request import Done, Event, Failed, Token
 from greenroom.errors import UserError
 from greenroom.worker.interface import Busy, WorkerError

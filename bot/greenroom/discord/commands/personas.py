@@ -4,6 +4,7 @@ from discord import Interaction, app_commands
 from discord.utils import escape_markdown as plain
 
 from greenroom.config.decoding import Decoding
+from greenroom.config.role import Role
 from greenroom.discord.commands.base import Cog, require, respond
 from greenroom.discord.commands.comparing import compare
 from greenroom.discord.rooms import Room
@@ -34,7 +35,7 @@ class Personas(Cog):
 
     @persona.command(name="list", description="List the personas")
     async def persona_list(self, interaction: Interaction) -> None:
-        current = await self.chat.casting.current(Room(interaction.channel).place)
+        current = await self._role(interaction)
         roles = self.chat.catalog.roles.values()
         rows = (_row(role.id, f"{role.persona.name}. {role.persona.description}", current.id) for role in roles)
         await respond(interaction, "\n".join(rows))
@@ -43,9 +44,7 @@ class Personas(Cog):
     @app_commands.describe(name="The persona; this channel's if left out")
     @app_commands.autocomplete(name=Cog.persona_choices)
     async def persona_show(self, interaction: Interaction, name: str | None = None) -> None:
-        role = (
-            self.chat.catalog.role(name) if name else await self.chat.casting.current(Room(interaction.channel).place)
-        )
+        role = await self._role(interaction, name)
         heading = f"**{plain(role.persona.name)}** ({plain(role.id)}), with the preset {plain(role.preset)}"
         await respond(interaction, f"{heading}\n{plain(role.persona.description)}")
 
@@ -76,21 +75,12 @@ class Personas(Cog):
         persona: str | None = None,
     ) -> None:
         await self._require_manager(interaction, "Comparing presets")
-        role = (
-            self.chat.catalog.role(persona)
-            if persona
-            else await self.chat.casting.current(Room(interaction.channel).place)
-        )
+        role = await self._role(interaction, persona)
         await compare(self.presence.app, interaction, role, message, presets, vary)
-
-    async def _require_manager(self, interaction: Interaction, deed: str) -> None:
-        owner_in_dm = interaction.guild_id is None and await self.presence.is_owner(interaction.user)
-        if not (interaction.permissions.manage_guild or owner_in_dm):
-            raise UserError(f"{deed} needs the Manage Server permission.")
 
     @preset.command(name="list", description="List the presets")
     async def preset_list(self, interaction: Interaction) -> None:
-        current = await self.chat.casting.current(Room(interaction.channel).place)
+        current = await self._role(interaction)
         rows = (_row(id, preset.description, current.preset) for id, preset in self.chat.catalog.presets.items())
         await respond(interaction, "\n".join(rows))
 
@@ -98,11 +88,22 @@ class Personas(Cog):
     @app_commands.describe(name="The preset; what this channel uses if left out")
     @app_commands.autocomplete(name=_presets)
     async def preset_show(self, interaction: Interaction, name: str | None = None) -> None:
-        role = await self.chat.casting.current(Room(interaction.channel).place)
+        role = await self._role(interaction)
         preset = self.chat.catalog.preset_id(name) if name else role.preset
         decoding: Decoding = self.chat.catalog.presets[preset] if name else role.decoding
         settings = "\n".join(plain(f"{key}: {value!r}") for key, value in decoding.given().items())
         await respond(interaction, f"**{plain(preset)}**\n{settings or 'No settings, which means greedy search.'}")
+
+    async def _require_manager(self, interaction: Interaction, deed: str) -> None:
+        owner_in_dm = interaction.guild_id is None and await self.presence.is_owner(interaction.user)
+        if not (interaction.permissions.manage_guild or owner_in_dm):
+            raise UserError(f"{deed} needs the Manage Server permission.")
+
+    async def _role(self, interaction: Interaction, name: str | None = None) -> Role:
+        """The one named, or else the channel's."""
+        if name:
+            return self.chat.catalog.role(name)
+        return await self.chat.casting.current(Room(interaction.channel).place)
 
 
 def _row(id: str, about: str, current: str) -> str:

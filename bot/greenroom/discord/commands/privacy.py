@@ -18,10 +18,12 @@ from greenroom.errors import UserError
 
 KEPT = """\
 In channels where I have been addressed or switched on, and in direct messages, I keep each message's text and time \
-with its author's id and display name, so that I can follow the conversation. They stay on my owner's machine {time}, \
-and no model is trained on them.
+with its author's id and display name, so that I can follow the conversation. They are kept on my owner's machine \
+{time}, and no model is trained on them.{sent}
 Editing or deleting a message changes my copy. `/forget me` erases all of yours. \
 If you opt out, I neither keep nor answer your new messages."""
+
+SENT = " To write a reply, I send part of the conversation to a model server that my owner chose."
 
 
 class Privacy(Cog):
@@ -50,7 +52,8 @@ class Privacy(Cog):
     @app_commands.command(description="What the bot keeps; export your messages, or opt out")
     async def privacy(self, interaction: Interaction) -> None:
         days = self.chat.catalog.config.settings.chat.keep_days
-        text = KEPT.format(time=f"for {days:g} days" if days else "until they are erased")
+        model, time = self.chat.catalog.model, f"for {days:g} days" if days else "until they are erased"
+        text = KEPT.format(time=time, sent=SENT if model.url or model.ray else "")
         if policy := self.settings.privacy_policy:
             text += f"\nThe full policy: {policy}"
         out = await self.chat.store.turns.opted_out(str(interaction.user.id))

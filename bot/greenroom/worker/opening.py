@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from greenroom.config.credentials import API_KEY, find_secret
 from greenroom.config.settings import Config, ModelSettings
-from greenroom.config.token import API_KEY, find_secret
 from greenroom.extras import require_extra
 from greenroom.worker.interface import Worker
 from greenroom.worker.local import LocalWorker
