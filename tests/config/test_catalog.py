@@ -54,8 +54,14 @@ def test_a_broken_edit_is_reported_and_the_last_good_version_stays(catalog, home
 
 @pytest.mark.parametrize(
     ("content", "advice"),
-    [(LAUGHS, "aliases"), ("a: &a [*a]", "contains itself"), ("[" * 5000, "too deeply"), ("x" * 3_000_000, "2 MB")],
-    ids=range(4),
+    [
+        (LAUGHS, "aliases"),
+        ("a: &a [*a]", "contains itself"),
+        ("[" * 5000, "too deeply"),
+        ("x" * 3_000_000, "2 MB"),
+        ("[" + "a," * 900_000, "100,000 values"),  # before the missing bracket is reached
+    ],
+    ids=range(5),
 )
 def test_a_file_without_end_is_refused(catalog, home, content, advice):
     (home / "personas/big.yaml").write_text(content)

@@ -15,6 +15,22 @@ MERGE, NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class _TooMany(Exception):
+    pass
+
+
+class _Loader(yaml.SafeLoader):
+    """Gives up at the limit, since parsing the rest of 2 MB could take half a minute."""
+
+    values = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        self.values += index is not None  # a key has none
+        if self.values > MAX_VALUES:
+            raise _TooMany
+        return super().compose_node(parent, index)
+
+
 class Document:
     """Scalars stay text until a model gives them a type, so `name: No` and `name: 1984` are names."""
 
@@ -25,13 +41,15 @@ class Document:
         # Web pages give no-break spaces and Notepad gives tabs. YAML takes neither for indentation.
         text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text.replace("\xa0", " "))
         try:
-            root = yaml.compose(text, yaml.SafeLoader)
+            root = yaml.compose(text, _Loader)
             self.data = self._plain(root, ()) if root else None
         except yaml.MarkedYAMLError as error:
             raise UserError(self._syntax(error)) from None
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, error.position) + 1
             raise UserError(f"{source}:{line}: there is an invisible control character here. Delete it.") from None
+        except _TooMany:
+            raise UserError(f"{source}: over {MAX_VALUES:,} values once aliases are expanded. Use fewer.") from None
         except RecursionError:
             raise UserError(f"{source}: nested too deeply, or an alias contains itself. Flatten it.") from None
 
@@ -52,7 +70,7 @@ class Document:
     def _plain(self, node: yaml.Node, key: Key) -> Any:
         self._values += 1
         if self._values > MAX_VALUES:
-            raise UserError(f"{self.source}: over {MAX_VALUES:,} values once aliases are expanded. Use fewer.")
+            raise _TooMany
         if isinstance(node, yaml.SequenceNode):
             return [self._plain(item, (*key, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
