@@ -96,8 +96,9 @@ async def test_a_window_step_is_read_ahead_before_anyone_waits_for_it(chat, mode
     await reply(chat)
     for number in range(45):
         model.read.clear()
-        await chat.hear(Message(A, "2", "Omar", f"aside {number}: " + "and so on " * 6, addressed=False))
-        await until(lambda: model.read)
+        aside = f"aside {number}: "
+        await chat.hear(Message(A, "2", "Omar", aside + "and so on " * 6, addressed=False))
+        await until(lambda aside=aside: any(aside in model.vocabulary.decode(tokens) for tokens in model.read))
         foreseen = model.read.copy()
         await reply(chat, f"question {number}")
         assert any(model.requests[-1].prompt[: len(start)] == start for start in foreseen)
