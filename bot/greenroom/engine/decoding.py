@@ -15,10 +15,14 @@ from greenroom.engine.search import Option, Row, Search
 
 Rows = list[tuple[Search, Row]]
 
+LONGEST_SHORTLIST = 128  # past which finding the top k in order costs more than it saves
 
-def kind(search: Search) -> tuple[int, bool]:
-    """Neighbouring rows of one kind are worked on together, so callers sort by it."""
-    return search.options, search.strategy.do_sample
+
+def kind(search: Search) -> tuple[int, bool, int]:
+    """Options, sampling, and the shortlist's length. Neighbours of one kind are worked on together, so sort by it."""
+    strategy = search.strategy
+    shortlisted = strategy.do_sample and search.options == 1 and strategy.top_k <= LONGEST_SHORTLIST
+    return search.options, strategy.do_sample, strategy.top_k if shortlisted else 0
 
 
 def offer(logits: Tensor, rows: Rows, picker: Picker) -> list[list[Option]]:
@@ -36,11 +40,14 @@ def offer(logits: Tensor, rows: Rows, picker: Picker) -> list[list[Option]]:
 
 def _options(logits: Tensor, rows: Rows, picker: Picker) -> Tensor:
     """[rows, options, the fields of Option]"""
-    options, sampled = kind(rows[0][0])
+    options, sampled, shortlist = kind(rows[0][0])
     beams = options > 1
     logprobs = logits.log_softmax(1) if any(search.wants_logprobs for search, _ in rows) else logits
     scores = logits.copy_(logprobs) if beams else logits
     penalise(scores, rows)
+    if shortlist:  # the steps below then see k tokens, and not the whole vocabulary
+        ids = picker.top(scores, min(shortlist, scores.shape[1])).sort().values
+        scores, logprobs = scores.gather(1, ids), logprobs.gather(1, ids)
     if sampled:
         at_least = options // rows[0][0].strategy.num_beams
         truncate(scores, [search.strategy for search, _ in rows], picker, at_least)
@@ -53,7 +60,8 @@ def _options(logits: Tensor, rows: Rows, picker: Picker) -> Tensor:
         if sampled:  # the top scores after Gumbel noise are a draw without replacement
             ranks = scores + torch.stack([_gumbel(search.random(row), scores[0]) for search, row in rows])
         tokens = picker.top(ranks, min(options, scores.shape[1]))
-    return torch.stack([tokens.float(), *(values.gather(1, tokens) for values in (ranks, scores, logprobs))], dim=2)
+    fields = (values.gather(1, tokens) for values in (ranks, scores, logprobs))
+    return torch.stack([(ids.gather(1, tokens) if shortlist else tokens).float(), *fields], dim=2)
 
 
 def explain(logits: Tensor, search: Search, count: int) -> tuple[Odds, ...]:
