@@ -65,7 +65,7 @@ async def test_a_long_conversation_with_gpt2_survives_a_kill(local_discord, home
     log = (home / "bot.log").read_text()
     assert "discord.com/oauth2/authorize" in log
     assert "is running on" in log
-    assert not any(secret in log for secret in (server.token, "Waffles", "Traceback"))
+    assert not any(secret in log for secret in (server.token, "Waffles", "Hello", "Traceback"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals to one process")

@@ -47,8 +47,9 @@ class Asks:
     def __iter__(self) -> Iterator[Ask]:
         return (ask for line in self.lines.values() for ask in line.asks)
 
-    def __contains__(self, reply: int) -> bool:
-        return any(ask.owed.id == reply for ask in self)
+    def __contains__(self, owed: Owed) -> bool:
+        line = self.lines.get(owed.place.id)
+        return bool(line and any(ask.owed.id == owed.id for ask in line.asks))
 
     def waiting_in(self, channel: str) -> list[Ask]:
         return [ask for ask in self.lines[channel].asks if not ask.ended] if channel in self.lines else []

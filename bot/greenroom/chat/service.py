@@ -96,7 +96,7 @@ class Chat:
         role = self.catalog.roles.get(owed.persona)
         if not (role and await self.views.open(owed.trigger, role)):
             raise UserError("That reply's question or persona is gone, or the channel was reset since.")
-        if owed.id in self.asks:
+        if owed in self.asks:
             raise UserError("That reply is still being written.")
         ask = self.asks.add(Ask(replace(owed, attempts=1), task))
         try:
@@ -106,9 +106,9 @@ class Chat:
             raise
         return ask
 
-    async def resume(self, reply: int) -> Ask | None:
+    async def resume(self, left: Owed) -> Ask | None:
         """Picks up a reply that a restart or a fault left pending. An ended ask only needs its traces tidied."""
-        if reply in self.asks or not (owed := await self.store.replies.try_again(reply)) or reply in self.asks:
+        if left in self.asks or not (owed := await self.store.replies.try_again(left.id)) or left in self.asks:
             return None
         ask = Ask(owed, "show" if owed.turn else "write", paid=True)
         if owed.attempts > MOST_ATTEMPTS or time.time() - owed.asked_at > RECENT_SECONDS:

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+from typing import Any
 
 import discord
 from discord.ext import commands
@@ -64,6 +65,11 @@ class Bot(commands.AutoShardedBot):
             raise UserError(WRONG_TOKEN if error.code == 4004 else f"Discord turned the bot away: {error}") from None
         except API_ERRORS as error:
             raise UserError(f"Discord cannot be reached ({error}). Check the network and try again.") from None
+
+    async def invoke(self, context: commands.Context[Any], /) -> None:
+        """A mention is talk unless an extension has that command. discord.py would log its first word as an error."""
+        if context.command:
+            await super().invoke(context)
 
     async def setup_hook(self) -> None:
         await self.greenroom.attach(self)

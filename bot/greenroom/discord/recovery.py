@@ -52,7 +52,7 @@ class Recovery:
         for room in list(self._intake.behind.values()):
             await self._intake.catch_up(room, only_if_asked=True)
         for owed in await self._chat.store.replies.pending():
-            if owed.place.id.isdecimal() and (ask := await self._chat.resume(owed.id)):  # not the terminal's
+            if owed.place.id.isdecimal() and (ask := await self._chat.resume(owed)):  # not the terminal's
                 self._delivery.start(ask)
         # A server in an outage is still in this list.
         await self._chat.privacy.note_servers({str(guild.id) for guild in self._client.guilds})
