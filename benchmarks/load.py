@@ -88,7 +88,7 @@ async def busy(log, seconds):
                     await start_command(server, chance.choice(["status", "persona list"]), chance.choice(channels))
                 )
         await asyncio.sleep(1)
-    answers = server.posts[len(channels) :]
+    answers = [post for post in server.posts[len(channels) :] if "webhook_id" in post]  # a notice is no answer
     by_channel = {
         channel["id"]: [post for post in answers if post["channel_id"] == channel["id"]] for channel in channels
     }

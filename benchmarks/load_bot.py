@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 import sys
 import time
 from pathlib import Path
@@ -18,12 +19,15 @@ from greenroom.store.store import Store
 from greenroom.worker.interface import Status
 from tests.local_discord.launch import point_at
 
+SENTENCE = "this reply is about as long as those of a real model and its words come in some other order every time"
+WORDS = SENTENCE.split()
+
 
 class InstantModel:
     """Takes no time, so that all the time a reply takes is the bot's own."""
 
     def __init__(self, vocabulary):
-        self._vocabulary, self._count = vocabulary, 0
+        self._vocabulary, self._chance = vocabulary, random.Random(0)
 
     def status(self):
         return Status("instant", "nothing", 0, 1)
@@ -32,8 +36,7 @@ class InstantModel:
         pass
 
     async def generate(self, request):
-        self._count += 1
-        text = f" This is reply number {self._count}, which is about as long as the replies of a real model."
+        text = f" Well, {' '.join(self._chance.sample(WORDS, 16))}."  # a near repeat would be rejected
         tokens = self._vocabulary.encode(text)
         for count in range(1, len(tokens)):
             yield tokens[:count]

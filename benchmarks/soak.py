@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import itertools
 import random
+import re
 import sqlite3
 import time
 from collections import Counter
@@ -22,6 +23,7 @@ from tests.processes import running_bot
 from tests.waiting import until
 
 PAUSE, CHANNELS = 0.25, 4
+OVERTAKEN_SECONDS = 15  # about as long as a restart keeps a question waiting
 PERSONAS = ("brine", "marigold", "slate", "unit7", "vesper", "zip")
 
 
@@ -29,7 +31,8 @@ class Soak:
     def __init__(self, log):
         self.server, self.chance, self.lines = LocalDiscord(time_scale=1), random.Random(0), itertools.cycle(log)
         self.channels = [self.server.world.add_channel(f"room-{number}") for number in range(CHANNELS)]
-        self.people, self.alive, self.deleted, self.asked = {}, [], [], set()
+        self.people, self.alive, self.deleted, self.asked = {}, [], [], {}
+        self.overtaking = []  # when, where and who; a switch overtakes everyone
         self.done, self.memory = Counter(), []
 
     async def say(self, channel, asks):
@@ -38,7 +41,9 @@ class Soak:
             self.people[name] = self.server.world.add_user(name)
         message = await self.server.say(f"@bot {text}" if asks else text, channel, self.people[name])
         self.alive.append(message)
-        self.asked |= {message["id"]} if asks else set()
+        if asks:
+            self.asked[message["id"]] = event = time.monotonic(), channel["id"], name
+            self.overtaking.append(event)
         self.done["questions" if asks else "other messages"] += 1
 
     async def live(self, bot, seconds):
@@ -55,6 +60,7 @@ class Soak:
                 self.done["deletes"] += 1
             elif roll < 0.09:
                 await server.command("persona use", channel, name=chance.choice(PERSONAS))
+                self.overtaking.append((time.monotonic(), channel["id"], None))
                 self.done["switches"] += 1
             elif roll < 0.093 and (workers := psutil.Process(bot.pid).children()):
                 chance.choice(workers).kill()
@@ -78,6 +84,14 @@ class Soak:
             for channel in self.channels:  # while it is down
                 await self.say(channel, asks=True)
 
+    def overtaken(self, question):
+        """Its asker's next question takes its place, and a persona switch cancels it."""
+        asked, channel, name = self.asked[question]
+        return any(
+            0 < when - asked < OVERTAKEN_SECONDS and where == channel and who in (name, None)
+            for when, where, who in self.overtaking
+        )
+
     def verdict(self, home):
         with closing(sqlite3.connect(home / "data/greenroom.db")) as db:
             stored = {post for (post,) in db.execute("SELECT id FROM posts")}
@@ -90,6 +104,9 @@ class Soak:
         notices = Counter(
             post["content"] for post in showing if "webhook_id" not in post and post["content"][:2] == "-#"
         )
+        standing = {message["id"]: message["content"] for message in self.alive if message["id"] in self.asked}
+        unanswered = standing.keys() - {after for after, *_ in answers}
+        log = (home / "bot.log").read_text()
         tenth = len(self.memory) // 10
         for _, *exchange in answers[:: max(1, len(answers) // 25)]:
             print("{}: {}\n    {}: {}".format(*exchange))
@@ -97,15 +114,15 @@ class Soak:
             ("Done", ", ".join(f"{count} {deed}" for deed, count in self.done.items())),
             ("Messages lost", sum(message["id"] not in stored for message in self.alive)),
             ("Deleted, but still stored", sum(message["id"] in stored for message in self.deleted)),
-            (
-                "Answered",
-                f"{len(answers)} of {len(self.asked & {message['id'] for message in self.alive})} left standing",
-            ),
+            ("Answered", f"{len(answers)} of {len(standing)} left standing"),
+            ("Overtaken by a newer question or a switch", sum(map(self.overtaken, unanswered))),
+            ("Unanswered for another reason", [standing[id] for id in unanswered if not self.overtaken(id)]),
             ("Answered twice", len(answers) - len({after for after, *_ in answers})),
             ("Posts that no stored reply owns", sum(post["id"] not in stored for post in showing) - notices.total()),
             ("Still pending", pending),
             ("Notices", dict(notices)),
-            ("Tracebacks", (home / "bot.log").read_text().count("Traceback")),
+            ("Tracebacks", log.count("Traceback")),
+            ("Warnings and errors", dict(Counter(re.findall(r"(?:WARNING|ERROR) +([^.\d\n]*)", log)))),
             ("Most memory in each tenth, MB", [round(max(self.memory[n * tenth :][:tenth])) for n in range(10)]),
         ]
 
