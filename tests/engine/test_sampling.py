@@ -78,6 +78,7 @@ def test_draws_follow_the_distribution(small_model, vocabulary):
 
 
 def test_beam_sampling_follows_transformers_distribution(small_model, vocabulary):
+    pytest.importorskip("transformers", "5.27")  # 5.17 leaves sampled beams unsorted, so it is no reference
     keys, count = {"do_sample": True, "num_beams": 2, "temperature": 3.0, "max_new_tokens": 2}, 1500
     engine = Engine(TransformersRunner(small_model), vocabulary)
     ours = Counter(
