@@ -60,6 +60,8 @@ def test_with_no_token_the_terminal_chat_opens(home):
 
 
 def test_chat_remembers_between_runs_and_takes_commands(home):
+    # No greeting, since one starts a read-ahead that may or may not fill the cache in time.
+    (home / "personas/zip.yaml").write_text("name: Coach Zip\ndescription: Coach Zip runs a gym.")
     arguments = ["chat", "--json", "--name", "Zoë", "--seed", "5"]
     greenroom(home, *arguments, "--persona", "slate", stdin="My cat is Pesto.\n")
     result = greenroom(home, *arguments, stdin="Her name?\n/reset\n/persona zip\n/preset greedy\nHi 🦜\n")
@@ -69,8 +71,13 @@ def test_chat_remembers_between_runs_and_takes_commands(home):
     assert "Zoë: My cat is Pesto.\nDetective Slate: " in first["prompt"]
     assert second["cached_tokens"] < 10
     assert "Pesto" not in second["prompt"]
+    assert second["prompt"].endswith("Zoë: Hi 🦜\nCoach Zip:")
+
+
+def test_a_switch_in_the_terminal_stores_the_greeting(home):
+    result = greenroom(home, "chat", "--json", "--name", "Zoë", stdin="/persona zip\nHi 🦜\n")
     greeting = result.stderr.partition("Coach Zip is here.\n")[2].splitlines()[0]
-    assert second["prompt"].endswith(f"\nCoach Zip: {greeting}\nZoë: Hi 🦜\nCoach Zip:")
+    assert json.loads(result.stdout)["prompt"].endswith(f"\nCoach Zip: {greeting}\nZoë: Hi 🦜\nCoach Zip:")
 
 
 def test_generate_continues_raw_text(home):
