@@ -32,7 +32,7 @@ class Soak:
         self.server, self.chance, self.lines = LocalDiscord(time_scale=1), random.Random(0), itertools.cycle(log)
         self.channels = [self.server.world.add_channel(f"room-{number}") for number in range(CHANNELS)]
         self.people, self.alive, self.deleted, self.asked = {}, [], [], {}
-        self.overtaking = []  # when, where and who; a switch overtakes everyone
+        self.switches = []  # when, where and who, as for a question; but a switch is nobody's
         self.done, self.memory = Counter(), []
 
     async def say(self, channel, asks):
@@ -42,8 +42,7 @@ class Soak:
         message = await self.server.say(f"@bot {text}" if asks else text, channel, self.people[name])
         self.alive.append(message)
         if asks:
-            self.asked[message["id"]] = event = time.monotonic(), channel["id"], name
-            self.overtaking.append(event)
+            self.asked[message["id"]] = time.monotonic(), channel["id"], name
         self.done["questions" if asks else "other messages"] += 1
 
     async def live(self, bot, seconds):
@@ -60,7 +59,7 @@ class Soak:
                 self.done["deletes"] += 1
             elif roll < 0.09:
                 await server.command("persona use", channel, name=chance.choice(PERSONAS))
-                self.overtaking.append((time.monotonic(), channel["id"], None))
+                self.switches.append((time.monotonic(), channel["id"], None))
                 self.done["switches"] += 1
             elif roll < 0.093 and (workers := psutil.Process(bot.pid).children()):
                 chance.choice(workers).kill()
@@ -89,7 +88,7 @@ class Soak:
         asked, channel, name = self.asked[question]
         return any(
             0 < when - asked < OVERTAKEN_SECONDS and where == channel and who in (name, None)
-            for when, where, who in self.overtaking
+            for when, where, who in (*self.asked.values(), *self.switches)
         )
 
     def verdict(self, home):

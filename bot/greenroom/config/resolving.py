@@ -20,19 +20,19 @@ from greenroom.prompt.loading import load_layout
 
 def build_role(id: str, document: Document, folder: Path, presets: dict[str, Preset], main: ModelSettings) -> Role:
     persona = document.parse(Persona)
-    with _blaming(document, "preset"):
-        if persona.preset not in presets:
-            raise UserError(f"there is no preset '{persona.preset}'. {suggest(persona.preset, presets)}")
+    if persona.preset not in presets:
+        problem = f"there is no preset '{persona.preset}'. {suggest(persona.preset, presets)}"
+        raise UserError(document.at(("preset",), problem))
     name = model_name(persona.model, folder) if persona.model else main.name
     own_model = "" if name == main.name else name
     with _blaming(document, "model"):
         layout = load_layout(own_model, main.window) if own_model else main.layout()
     check_limits(persona.decoding, layout, document, ("decoding",))
-    with _blaming(document, "decoding"):
-        try:
-            decoding = persona.decoding.over(presets[persona.preset])
-        except ValidationError as error:
-            raise UserError(f"with preset '{persona.preset}': {explain(Decoding, error)[0][1]}") from None
+    try:
+        decoding = persona.decoding.over(presets[persona.preset])
+    except ValidationError as error:
+        problem = f"with preset '{persona.preset}': {explain(Decoding, error)[0][1]}"
+        raise UserError(document.at(("decoding",), problem)) from None
     with _blaming(document, "avatar"):
         picture = find_picture(persona.avatar, folder)
     with _blaming(document, "adapter"):
