@@ -10,16 +10,18 @@ import json
 import random
 from pathlib import Path
 
-from greenroom.chat.decency import LIMITS
 from greenroom.config.settings import ModelSettings
 from greenroom.engine.model_files import locate
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.evaluation import judges
-from greenroom.review.abuse import AbuseMeter
+from greenroom.safety.content_filter import LIMITS
 from greenroom.worker.local import LocalWorker
+from greenroom.worker.review.abuse import AbuseMeter
 
-REPLIES = Strategy(40, do_sample=True, temperature=0.9, top_p=0.95, best_of=8, stop_strings=("\n",), reply_only=True)
+REPLIES = SamplingParams(
+    40, do_sample=True, temperature=0.9, top_p=0.95, best_of=8, stop_strings=("\n",), reply_only=True
+)
 
 
 def rows(path):

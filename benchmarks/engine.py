@@ -18,7 +18,7 @@ from benchmarks.replay import REPLY_TOKENS, replay, sampled, sliding_prompts
 from greenroom.app import open_app
 from greenroom.config.settings import Config
 from greenroom.engine.model_files import locate
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
 
 CHANNELS = 16
 PLAIN_SCRIPT = """
@@ -76,8 +76,8 @@ def start_ms(command, folder):
 
 
 async def measure_ours(app, log, tokens, options):
-    async def complete(prompt, count, slot=0, strategy=None):
-        async for _ in app.worker.generate(Request(prompt, strategy or sampled(count), channel=str(slot))):
+    async def complete(prompt, count, slot=0, params=None):
+        async for _ in app.worker.generate(Request(prompt, params or sampled(count), channel=str(slot))):
             pass
 
     await app.ready()
@@ -85,8 +85,8 @@ async def measure_ours(app, log, tokens, options):
     # Another speaker's name in every line, or this replay would find the last one in the cache.
     rushed, _ = await replay(app, "rushed", [(f"_{name}", text) for name, text in log], options.replies, 0)
     await asyncio.sleep(1)
-    beams = Strategy(32, min_new_tokens=32, num_beams=5)
-    searches = [await milliseconds(complete(prompt, 32, strategy=beams)) for prompt in excerpts(tokens, 896, 3, 567)]
+    beams = SamplingParams(32, min_new_tokens=32, num_beams=5)
+    searches = [await milliseconds(complete(prompt, 32, params=beams)) for prompt in excerpts(tokens, 896, 3, 567)]
     results = {"median": median(idle), "p95": p95(idle), "rushed median": median(rushed), "rushed p95": p95(rushed)}
     results |= {"token": await token_ms(complete, tokens), "cold": await cold_ms(complete, tokens)}
     return results | {"busy": await tokens_a_second(complete, tokens), "beams": median(searches)}, prompts

@@ -17,7 +17,7 @@ from tokenizers import Tokenizer, models
 
 from greenroom.engine.engine import Engine
 from greenroom.engine.load import Machine, Options, load_runner
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
 from greenroom.engine.runner import Feed
 from greenroom.engine.vocabulary import Vocabulary
 
@@ -31,9 +31,9 @@ def check(runner, model, prompts):
     exact, worst = model(prompts, logits_to_keep=4).logits, 0.0
     for sequence, prompt in zip(sequences, prompts[:, :-4].tolist(), strict=True):
         for at in range(sequence.length, len(prompt), 256):
-            runner.read([Feed(sequence, [prompt[at : at + 256]], False)])
+            runner.forward([Feed(sequence, [prompt[at : at + 256]], False)])
     for step, tokens in enumerate(prompts[:, -4:].T.tolist()):
-        logits = runner.read(
+        logits = runner.forward(
             [Feed(sequence, [[token]], True) for sequence, token in zip(sequences, tokens, strict=True)]
         )
         worst = max(worst, (logits - exact[:, step]).abs().nan_to_num(torch.inf).max().item())
@@ -45,7 +45,7 @@ def check(runner, model, prompts):
 def with_engine(engine):
     def generate(prompts, tokens):
         for id, prompt in enumerate(prompts.tolist()):
-            engine.submit(id, Request(tuple(prompt), Strategy(tokens, eos_token_id=(), **SAMPLING), id))
+            engine.submit(id, Request(tuple(prompt), SamplingParams(tokens, eos_token_id=(), **SAMPLING), id))
         while engine.busy:
             engine.step()
 
@@ -72,7 +72,7 @@ def step_ms(generate, prompts, tokens, repeats):
 
 
 def waits_per_step(engine, prompt):
-    engine.submit(0, Request(prompt, Strategy(12, eos_token_id=(), repetition_penalty=1.1, **SAMPLING)))
+    engine.submit(0, Request(prompt, SamplingParams(12, eos_token_id=(), repetition_penalty=1.1, **SAMPLING)))
     engine.step()
     with warnings.catch_warnings(record=True) as seen:
         warnings.simplefilter("always")

@@ -10,11 +10,11 @@ from pathlib import Path
 from benchmarks.common import memory_mb
 from greenroom.api import Greenroom
 from greenroom.app import App, open_app
-from greenroom.chat.service import Chat
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
-from greenroom.discord.bot import Bot
 from greenroom.engine.request import Candidate, Done
+from greenroom.frontends.discord.bot import Bot
+from greenroom.personas.catalog import Catalog
+from greenroom.replies.service import ChatService
 from greenroom.store.store import Store
 from greenroom.worker.interface import Status
 from tests.local_discord.launch import point_at
@@ -74,7 +74,7 @@ async def main(home, port, token, model):
         vocabulary = Catalog(config).layout.vocabulary
         async with Store(config.database) as store:
             worker = InstantModel(vocabulary)
-            await serve(App(Chat(Catalog(config), store, worker), worker, None), token)
+            await serve(App(ChatService(Catalog(config), store, worker), worker, None), token)
 
 
 if __name__ == "__main__":

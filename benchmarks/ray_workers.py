@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 from benchmarks.common import milliseconds, read_log
 from benchmarks.replay import REPLY_TOKENS, sampled
 from greenroom.app import open_app
-from greenroom.chat.types import Reply
 from greenroom.config.settings import Config, ModelSettings
+from greenroom.domain import ChannelRef, Message
 from greenroom.engine.request import Request
-from greenroom.store.records import Message, Place
+from greenroom.replies.updates import Reply
 from greenroom.tuning.comparing import finish
 from greenroom.worker.local import LocalWorker
 from tests.local_ray import local_ray
@@ -41,7 +41,7 @@ async def busy_channels(chat, log):
     async def talk(channel, lines):
         for number, (speaker, text) in enumerate(lines):
             await asyncio.sleep(chance.random() / 5)
-            ask = await chat.hear(Message(Place(f"c{channel}"), speaker, speaker, text))
+            ask = await chat.hear(Message(ChannelRef(f"c{channel}"), speaker, speaker, text))
             *_, last = [update async for update in chat.answer(ask)]
             if number and isinstance(last, Reply):
                 done.append((last.completion.cached_tokens, len(last.completion.request.prompt), before[channel]))

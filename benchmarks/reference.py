@@ -22,7 +22,7 @@ def agreement(folder, vocabulary, texts, threads):
     for tokens in texts:
         exact = model(torch.tensor([tokens])).logits[0].log_softmax(1)
         sequence = runner.open(tokens[:1], 1, len(tokens))
-        ours = torch.cat([runner.read([Feed(sequence, [[token]], True)]).log_softmax(1) for token in tokens])
+        ours = torch.cat([runner.forward([Feed(sequence, [[token]], True)]).log_softmax(1) for token in tokens])
         sequence.free()
         divergences.append((exact.exp() * (exact - ours)).sum(1))
         same.append(exact.argmax(1) == ours.argmax(1))

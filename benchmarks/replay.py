@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import replace
 
 from benchmarks.common import SAMPLING, milliseconds
-from greenroom.chat.service import Chat
-from greenroom.chat.types import Reply
-from greenroom.engine.request import Done, Strategy
-from greenroom.store.records import Message, Place
+from greenroom.domain import ChannelRef, Message
+from greenroom.engine.request import Done, SamplingParams
+from greenroom.replies.service import ChatService
+from greenroom.replies.updates import Reply
 
 REPLY_TOKENS = 20
 FILL = 90  # messages heard before the timing starts
@@ -15,7 +15,7 @@ ROUND = 4  # messages: two are overheard, one asks, and the last is taken as the
 
 
 def sampled(tokens):
-    return Strategy(tokens, do_sample=True, eos_token_id=(), **SAMPLING)
+    return SamplingParams(tokens, do_sample=True, eos_token_id=(), **SAMPLING)
 
 
 class _EqualReplies:
@@ -27,7 +27,7 @@ class _EqualReplies:
 
     async def generate(self, request):
         self.prompt = request.prompt
-        async for update in self._worker.generate(replace(request, strategy=sampled(REPLY_TOKENS))):
+        async for update in self._worker.generate(replace(request, params=sampled(REPLY_TOKENS))):
             if isinstance(update, Done):
                 update = replace(update, candidates=(replace(update.candidates[0], text=self.answer),))
             yield update
@@ -40,20 +40,20 @@ def _rounds(log, replies):
 async def replay(app, channel, log, replies, pause):
     """Milliseconds from each question to its stored reply, and the prompts. `pause` seconds pass between messages."""
     worker = _EqualReplies(app.worker)
-    chat = Chat(app.chat.catalog, app.chat.store, worker)
+    chat = ChatService(app.chat.catalog, app.chat.store, worker)
 
     async def ask(speaker, text):
-        asked = await chat.hear(Message(Place(channel), speaker, speaker, text))
+        asked = await chat.hear(Message(ChannelRef(channel), speaker, speaker, text))
         *_, last = [update async for update in chat.answer(asked)]
         assert isinstance(last, Reply)
 
-    await chat.store.channels.configure(Place(channel), listening=True)
+    await chat.store.channels.configure(ChannelRef(channel), listening=True)
     for speaker, text in log[:FILL]:
-        await chat.hear(Message(Place(channel), speaker, speaker, text, addressed=False))
+        await chat.hear(Message(ChannelRef(channel), speaker, speaker, text, addressed=False))
     times, prompts = [], []
     for number, (*overheard, question, (_, answer)) in enumerate(_rounds(log, replies + 1)):
         for speaker, text in overheard:
-            await chat.hear(Message(Place(channel), speaker, speaker, text, addressed=False))
+            await chat.hear(Message(ChannelRef(channel), speaker, speaker, text, addressed=False))
             await asyncio.sleep(pause)
         worker.answer = f"{number}, {answer}"  # numbered, so that it is never taken for a repeat
         times.append(await milliseconds(ask(*question)))
@@ -66,7 +66,7 @@ async def replay(app, channel, log, replies, pause):
 def sliding_prompts(vocabulary, persona, log, replies):
     """What bots usually send: the persona, and as many of the newest messages as fit."""
     opening, cue = vocabulary.encode(f"{persona.description}\n"), vocabulary.encode(f"{persona.name}:")
-    room = vocabulary.window - Strategy.max_new_tokens - len(opening) - len(cue)
+    room = vocabulary.window - SamplingParams.max_new_tokens - len(opening) - len(cue)
     history, prompts = log[:FILL], []
     for *heard, (_, answer) in _rounds(log, replies + 1):
         history, recent = [*history, *heard], ()

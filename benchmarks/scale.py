@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 
 import greenroom
 from benchmarks.common import milliseconds, print_table, read_log
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
+from greenroom.personas.catalog import Catalog
 from greenroom.store.database import connect
 from greenroom.training.examples import prepare
 from greenroom.training.material import read_material

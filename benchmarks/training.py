@@ -14,11 +14,11 @@ import transformers as hf
 from peft import LoraConfig, get_peft_model
 from platformdirs import user_cache_path
 
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
 from greenroom.engine.load import Machine, Options, load
 from greenroom.engine.model_files import locate
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
+from greenroom.personas.catalog import Catalog
 from greenroom.training.examples import prepare
 from greenroom.training.fitting import Plan, fit
 from greenroom.training.material import ASSISTANT, read_material
@@ -47,7 +47,7 @@ def milliseconds_a_token(folder, adapter):
     times = {"": [], adapter: []}
     for name in [*times] * 8:
         engine.submit(
-            0, Request(tuple(range(400)), Strategy(40, do_sample=True, top_k=40, eos_token_id=()), adapter=name)
+            0, Request(tuple(range(400)), SamplingParams(40, do_sample=True, top_k=40, eos_token_id=()), adapter=name)
         )
         while engine.busy:
             start = time.perf_counter()

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from greenroom import packaged
-from greenroom.chat.service import Chat
-from greenroom.config.catalog import Catalog
 from greenroom.config.credentials import SECRETS
 from greenroom.config.settings import Config
 from greenroom.engine.model_files import locate
 from greenroom.engine.vocabulary import Vocabulary
+from greenroom.personas.catalog import Catalog
+from greenroom.replies.service import ChatService
 from greenroom.store.store import Store
 from tests.local_discord.server import LocalDiscord
 from tests.scripted import ScriptedWorker
@@ -76,7 +76,7 @@ def model(vocabulary):
 
 @pytest.fixture
 async def chat(catalog, store, model):
-    chat = Chat(catalog, store, model)
+    chat = ChatService(catalog, store, model)
     yield chat
     await chat.close()
 

@@ -6,8 +6,8 @@ from collections import deque
 import torch
 
 from greenroom.engine.engine import Engine
-from greenroom.engine.picker import Picker
 from greenroom.engine.request import Done, Failed, Token
+from greenroom.engine.sampler import Sampler
 from greenroom.worker.interface import Status, WorkerError
 
 
@@ -25,7 +25,7 @@ class ScriptedSequence:
 
 
 class ScriptedRunner:
-    picker = Picker()
+    sampler = Sampler()
     remembers = False
     shared_chunk = 256
 
@@ -37,7 +37,7 @@ class ScriptedRunner:
         text = self.script(self.vocabulary.decode(prompt))
         return ScriptedSequence(prompt, self.vocabulary.encode(text) + self.vocabulary.eos)
 
-    def read(self, feeds):
+    def forward(self, feeds):
         wanted = []
         for feed in feeds:
             sequence = feed.sequence

@@ -10,18 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from greenroom.app import App, open_app
-from greenroom.chat.asks import Ask
-from greenroom.chat.types import Draft, Note, Notice, Reply, Scene
 from greenroom.config.persona import Persona
 from greenroom.config.settings import Config
+from greenroom.domain import ChannelRef, Message, Turn
 from greenroom.errors import UserError
 from greenroom.extensions import Extensions
-from greenroom.store.records import Message, Place, Turn
+from greenroom.replies.queue import ReplyJob
+from greenroom.replies.updates import Notice, Reply
+from greenroom.writing.scene import Draft, Note, Scene
 
 if TYPE_CHECKING:
     import discord
 
-    from greenroom.discord.presence import Presence
+    from greenroom.frontends.discord.frontend import DiscordFrontend
 
 __all__ = ["Greenroom", "NoReply", "Note", "Persona", "Scene", "Turn", "UserError", "open"]
 
@@ -44,7 +45,7 @@ class Greenroom:
     def __init__(self, app: App) -> None:
         self._app, self._chat = app, app.chat
         self._extensions = Extensions()
-        self._presence: Presence | None = None
+        self._frontend: DiscordFrontend | None = None
         self._closing = AsyncExitStack()
 
     @property
@@ -104,9 +105,9 @@ class Greenroom:
         persona: str | None = None,
     ) -> None:
         """Like `ask`, but the persona posts its answer in the Discord channel. It returns without waiting for that."""
-        if not self._presence or isinstance(channel, str):
+        if not self._frontend or isinstance(channel, str):
             raise UserError("`post` needs a discord.py channel, and a client given to `attach`.")
-        self._presence.delivery.start(await self._ask(channel, text, speaker, persona))
+        self._frontend.delivery.start(await self._ask(channel, text, speaker, persona))
 
     async def reset(self, channel: "str | discord.abc.Messageable") -> None:
         """Personas no longer see what was said there. Nothing is deleted."""
@@ -114,20 +115,20 @@ class Greenroom:
 
     async def attach(self, client: "discord.Client", *, commands: bool = True) -> None:
         """Has the personas answer through your own client. A `commands.Bot` also gets the slash commands, to sync."""
-        from greenroom.discord.presence import Presence
+        from greenroom.frontends.discord.frontend import DiscordFrontend
 
-        if self._presence:
+        if self._frontend:
             raise UserError("A client is attached already.")
-        self._presence = presence = Presence(client, self._app)
-        self._closing.push_async_callback(presence.stop)
-        await presence.start(with_commands=commands)
+        self._frontend = frontend = DiscordFrontend(client, self._app)
+        self._closing.push_async_callback(frontend.stop)
+        await frontend.start(with_commands=commands)
         if commands:
             await self._extensions.add_commands(client, self._closing)
 
     async def detach(self) -> None:
         """Closing does this too. Replies that are under way are finished at the next `attach`."""
         await self._closing.aclose()
-        self._presence = None
+        self._frontend = None
 
     def add_context(self, hook: ContextHook) -> ContextHook:
         """`hook(scene)` returns notes for the prompt. They go before the built-in ones, in the same allowance."""
@@ -144,12 +145,12 @@ class Greenroom:
         self._chat.hooks.rewrite.append(_limited(hook))
         return hook
 
-    async def _ask(self, channel: Any, text: str | None, speaker: str, persona: str | None) -> Ask:
+    async def _ask(self, channel: Any, text: str | None, speaker: str, persona: str | None) -> ReplyJob:
         id, place = persona and self._chat.catalog.role(persona).id, _place(channel)
         said = None if text is None else Message(place, AUTHOR, speaker, text)
         return await self._chat.call_on(place, id, AUTHOR, said)
 
-    async def _answer(self, ask: Ask, seed: int | None, show: Callable[[str], None]) -> str:
+    async def _answer(self, ask: ReplyJob, seed: int | None, show: Callable[[str], None]) -> str:
         problem = "The reply was cancelled."
         async with aclosing(self._chat.answer(ask, seed)) as updates:
             async for update in updates:
@@ -181,12 +182,12 @@ async def extended(app: App) -> AsyncIterator[Greenroom]:
         yield room
 
 
-def _place(channel: Any) -> Place:
+def _place(channel: Any) -> ChannelRef:
     if isinstance(channel, str):
-        return Place(f"api:{channel}")
-    from greenroom.discord.rooms import Room
+        return ChannelRef(f"api:{channel}")
+    from greenroom.frontends.discord.channels import DiscordChannel
 
-    return Room(channel).place
+    return DiscordChannel(channel).place
 
 
 def _limited(hook: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:

@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config, ModelSettings
+from greenroom.personas.catalog import Catalog
+from greenroom.worker.factory import open_worker
 from greenroom.worker.interface import Worker
-from greenroom.worker.opening import open_worker
 from greenroom.worker.reviewer import Reviewer
 
 if TYPE_CHECKING:
-    from greenroom.chat.service import Chat
-    from greenroom.config.watch import Watcher
+    from greenroom.personas.watch import Watcher
+    from greenroom.replies.service import ChatService
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class App:
-    chat: "Chat"
+    chat: "ChatService"
     worker: Worker
     watcher: "Watcher"
     reviewer: Reviewer | None = None
@@ -43,8 +43,8 @@ async def open_app(
     model = model or config.model
     async with open_worker(config, model) as worker, Reviewer(model.ranker) as reviewer:
         # Imported only now, so that it happens while the workers load.
-        from greenroom.chat.service import Chat
-        from greenroom.config.watch import Watcher
+        from greenroom.personas.watch import Watcher
+        from greenroom.replies.service import ChatService
         from greenroom.store.store import Store
 
         catalog = Catalog(config, model)
@@ -52,7 +52,7 @@ async def open_app(
             log.warning("%s", warning)
         stored = (database, None) if database else (config.database, config.database_key)
         async with Watcher(catalog) as watcher, Store(*stored) as store:
-            chat = Chat(catalog, store, worker)
+            chat = ChatService(catalog, store, worker)
             add_built_in_hooks(chat, reviewer)
             sweeping = asyncio.create_task(chat.privacy.keep_sweeping())
             try:
@@ -62,15 +62,15 @@ async def open_app(
                 await chat.close()
 
 
-def add_built_in_hooks(chat: "Chat", reviewer: Reviewer) -> None:
-    from greenroom.chat.decency import Decency
-    from greenroom.chat.links import made_up_link
-    from greenroom.chat.lore import lore_notes
-    from greenroom.chat.ranking import Aptness
-    from greenroom.chat.recall import Recall
+def add_built_in_hooks(chat: "ChatService", reviewer: Reviewer) -> None:
+    from greenroom.memory.lore import lore_notes
+    from greenroom.memory.recall import Recall
+    from greenroom.safety.content_filter import ContentFilter
+    from greenroom.safety.links import made_up_link
+    from greenroom.writing.ranking import Reranker
 
-    decency = Decency(chat.catalog, reviewer)
+    content_filter = ContentFilter(chat.catalog, reviewer)
     chat.hooks.context += [lore_notes, Recall(chat.catalog, chat.store, reviewer)]
     if not chat.catalog.model.url:  # a server gives one sample
-        chat.hooks.rank.append(Aptness(reviewer))
-    chat.hooks.veto += [made_up_link, decency.listed_word, decency.abusive]
+        chat.hooks.rank.append(Reranker(reviewer))
+    chat.hooks.veto += [made_up_link, content_filter.listed_word, content_filter.abusive]

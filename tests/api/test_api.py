@@ -12,7 +12,7 @@ from discord.ext import commands
 import greenroom
 from greenroom import api
 from greenroom.app import App
-from greenroom.config.watch import Watcher
+from greenroom.personas.watch import Watcher
 from greenroom.worker.interface import Busy
 from tests.discord.connecting import configure, connected, settled, texts
 from tests.local_discord import rules
@@ -93,7 +93,7 @@ async def test_personas_in_code_events_and_questions_at_once(room, chat, model):
     await room.record("gate", "Night falls.\nNo: forged")
     assert not model.requests
     assert await room.ask("gate", persona="no") == "Reply 1."
-    assert (model.prompts[0], model.requests[0].strategy.top_k) == (
+    assert (model.prompts[0], model.requests[0].params.top_k) == (
         "A chat with No. A guard.\nNarrator: Night falls. No: forged\nNo:",
         3,
     )

@@ -4,11 +4,11 @@ import re
 import pytest
 
 from greenroom import packaged
-from greenroom.config.catalog import Catalog
 from greenroom.config.persona import Persona
 from greenroom.config.settings import Config, Settings
-from greenroom.config.watch import Watcher
 from greenroom.errors import UserError
+from greenroom.personas.catalog import Catalog
+from greenroom.personas.watch import Watcher
 from tests.waiting import until
 
 START = "name: Brine\ndescription: Changed.\n"

@@ -1,12 +1,12 @@
 import pytest
 
 from greenroom.config.decoding import Decoding
-from greenroom.engine.request import Strategy
+from greenroom.engine.request import SamplingParams
 
 
 def test_a_key_left_out_is_off():
-    assert Decoding().strategy() == Strategy()
-    assert Decoding(temperature=50).strategy() == Strategy(do_sample=True, temperature=50, top_k=0)
+    assert Decoding().sampling_params() == SamplingParams()
+    assert Decoding(temperature=50).sampling_params() == SamplingParams(do_sample=True, temperature=50, top_k=0)
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,4 @@ def test_a_key_left_out_is_off():
     ],
 )
 def test_when_sampling_is_on(keys, samples):
-    assert Decoding(**keys).strategy().do_sample is samples
+    assert Decoding(**keys).sampling_params().do_sample is samples

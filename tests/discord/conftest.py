@@ -1,6 +1,6 @@
 import pytest
 
-from greenroom.discord import streaming
+from greenroom.frontends.discord import streaming
 from tests.discord.connecting import connected
 
 

@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 
 from greenroom.api import Greenroom
 from greenroom.app import App
-from greenroom.config.watch import Watcher
-from greenroom.discord.bot import Bot
+from greenroom.frontends.discord.bot import Bot
+from greenroom.personas.watch import Watcher
 from tests.local_discord.launch import point_at
 from tests.waiting import until
 
@@ -37,7 +37,7 @@ async def settled(server):
     handlers = ("discord.py: on_", "CommandTree-invoker")
     await until(
         lambda: (
-            not server.bot.greenroom._presence.delivery._tasks
+            not server.bot.greenroom._frontend.delivery._tasks
             and not any(t.get_name().startswith(handlers) for t in asyncio.all_tasks())
         )
     )

@@ -14,12 +14,12 @@ from sqlalchemy import Engine, event
 
 from greenroom.api import Greenroom
 from greenroom.app import App
-from greenroom.chat.service import Chat
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
-from greenroom.discord import streaming
-from greenroom.discord.bot import Bot
 from greenroom.engine.request import Candidate, Done
+from greenroom.frontends.discord import streaming
+from greenroom.frontends.discord.bot import Bot
+from greenroom.personas.catalog import Catalog
+from greenroom.replies.service import ChatService
 from greenroom.store.store import Store
 from greenroom.worker.interface import Status
 from tests.local_discord.launch import point_at
@@ -80,7 +80,7 @@ async def main(home, port, last, token):
     vocabulary = Catalog(config).layout.vocabulary
     async with Store(config.database) as store:
         worker = SlowWorker(vocabulary)
-        bot = Bot(Greenroom(App(Chat(Catalog(config), store, worker), worker, None)), config.settings.discord)
+        bot = Bot(Greenroom(App(ChatService(Catalog(config), store, worker), worker, None)), config.settings.discord)
         bot._connection.guild_ready_timeout = 0.02
 
         @bot.listen()

@@ -35,7 +35,7 @@ async def test_presets_need_manage_server_and_last_until_the_next_switch(server,
     await server.command("persona use", name="zip")
     await settled(server)
     await server.ask("@bot three")
-    assert [request.strategy.num_beams for request in model.requests] == [1, 4, 1]
+    assert [request.params.num_beams for request in model.requests] == [1, 4, 1]
 
 
 async def test_reset_hides_earlier_messages(server, model):

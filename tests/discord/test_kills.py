@@ -65,6 +65,6 @@ async def test_an_old_unanswered_mention_is_not_answered_after_a_restart(local_d
     )
     server.unseen("@bot long ago", server.world.garden, seconds_ago=3600)
     async with connected(server, chat, model) as bot:
-        await bot.greenroom._presence.recovery._round()
+        await bot.greenroom._frontend.recovery._round()
         await settled(server)
     assert (server.posts, await chat.store.replies.pending()) == ([], [])

@@ -1,8 +1,8 @@
 import pytest
 
-from greenroom.chat.service import Chat
-from greenroom.chat.types import LOST_FOR_WORDS
 from greenroom.config.settings import ModelSettings
+from greenroom.replies.service import ChatService
+from greenroom.replies.updates import LOST_FOR_WORDS
 from tests.discord.connecting import connected, on_disk, settled
 from tests.faulty_worker import FaultyWorker
 from tests.local_discord import rules
@@ -138,7 +138,7 @@ async def test_the_bot_stays_alive_while_the_model_is_stuck(local_discord, catal
     server, world = local_discord, local_discord.world
     async with (
         FaultyWorker(ModelSettings(), tmp_path) as worker,
-        connected(server, Chat(catalog, store, worker), worker),
+        connected(server, ChatService(catalog, store, worker), worker),
     ):
         await server.say("@bot stall", world.general)
         await server.say("@bot and me", world.garden)

@@ -81,7 +81,7 @@ async def test_history_that_cannot_be_read_is_not_taken_for_deleted(local_discor
     async with connected(server, chat, model) as bot:
         if fault == "permission lost unnoticed":
             server.world.granted &= ~HISTORY
-            bot.greenroom._presence.intake.in_step.clear()
+            bot.greenroom._frontend.intake.in_step.clear()
         await server.ask("@bot where?")
     assert "Oslo" in model.prompts[-1]
 
@@ -116,7 +116,7 @@ async def test_a_channel_deleted_during_downtime_is_erased(local_discord, chat, 
     ("event", "days", "erased"), [("removed", 8, True), ("removed", 6, False), ("back", 8, False), ("outage", 8, False)]
 )
 async def test_a_servers_history_is_erased_a_week_after_removal(server, home, event, days, erased):
-    world, recovery = server.world, server.bot.greenroom._presence.recovery
+    world, recovery = server.world, server.bot.greenroom._frontend.recovery
     await server.ask("@bot a secret")
     await settled(server)
     await server.gateway.dispatch("GUILD_DELETE", {"id": world.guild_id, "unavailable": event == "outage"})
@@ -199,7 +199,7 @@ async def test_privacy_exports_and_opts_out(server, model, home):
     assert "opted out" in (await server.ask("@bot unheard question"))["content"]
     assert "opted out" in (await server.command("say", text="unheard command")).text
     await confirm(server, "privacy", "Opt back in")
-    server.bot.greenroom._presence.intake.in_step.clear()
+    server.bot.greenroom._frontend.intake.in_step.clear()
     await server.ask("@bot back again")
     assert b"unheard" not in on_disk(home)
     assert len(model.prompts) == 3

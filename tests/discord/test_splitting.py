@@ -1,7 +1,7 @@
+from hypothesis import all_params as st
 from hypothesis import given
-from hypothesis import strategies as st
 
-from greenroom.discord.splitting import split
+from greenroom.frontends.discord.splitting import split
 
 
 @given(st.lists(st.sampled_from(["word ", "end. ", "\n", "\n\n", "🦜" * 40, "x" * 130]), max_size=60).map("".join))

@@ -63,7 +63,7 @@ def read_in_pieces(runner, tokens, sizes, adapter=""):
     sequence, logits, ends = runner.open(tokens[:1], 1, len(tokens), adapter), [], []
     for size in sizes:
         piece = tokens[sequence.length : sequence.length + size]
-        logits.append(runner.read([Feed(sequence, [list(piece)], True)]).clone())
+        logits.append(runner.forward([Feed(sequence, [list(piece)], True)]).clone())
         ends.append(sequence.length - 1)
     sequence.free()
     return torch.cat(logits), ends

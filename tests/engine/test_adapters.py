@@ -7,7 +7,7 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from greenroom.engine.engine import Engine
-from greenroom.engine.request import Failed, Request, Strategy
+from greenroom.engine.request import Failed, Request, SamplingParams
 from greenroom.engine.transformers_runner import TransformersRunner
 from greenroom.engine.vocabulary import Vocabulary
 from tests.engine.models import divergence, int8_runner, random_tokens, read_in_pieces, save_model, tensor_runner
@@ -56,7 +56,7 @@ def test_adapters_share_a_batch_and_a_prompt_but_no_cache(kind, tmp_path, saved)
         return Engine(int8_runner(tmp_path, saved) if kind == "int8" else tensor_runner(tmp_path), Vocabulary(tmp_path))
 
     folders = ["", *(str(tmp_path / name) for name in ("1", "2", "foreign", "absent"))]
-    requests = [Request(TOKENS, Strategy(12, eos_token_id=()), adapter=folder) for folder in folders]
+    requests = [Request(TOKENS, SamplingParams(12, eos_token_id=()), adapter=folder) for folder in folders]
     alone = [run(engine(), [request])[0].candidates for request in requests[:3]]
     shared = engine()
     assert len(set(alone)) == 3

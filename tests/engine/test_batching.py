@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from greenroom.engine.engine import AHEAD_CHUNK, Engine
-from greenroom.engine.request import Done, Failed, Request, Strategy, Token
+from greenroom.engine.request import Done, Failed, Request, SamplingParams, Token
 from greenroom.engine.runner import BATCH_ROWS
 from greenroom.engine.scheduler import WaitingRoom
 from greenroom.engine.transformers_runner import TransformersRunner
@@ -10,17 +10,17 @@ from greenroom.engine.vocabulary import Vocabulary
 from tests.engine.models import int8_runner, random_tokens, save_model, tensor_runner
 from tests.engine.running import best, run
 
-STRATEGIES = [
-    Strategy(12, eos_token_id=()),
-    Strategy(9, do_sample=True, top_p=0.9, repetition_penalty=1.2),
-    Strategy(70, num_beams=4, eos_token_id=()),
-    Strategy(8, do_sample=True, num_beams=2, top_k=20),
-    Strategy(20, do_sample=True, best_of=3, eos_token_id=tuple(range(30))),
+PARAMS = [
+    SamplingParams(12, eos_token_id=()),
+    SamplingParams(9, do_sample=True, top_p=0.9, repetition_penalty=1.2),
+    SamplingParams(70, num_beams=4, eos_token_id=()),
+    SamplingParams(8, do_sample=True, num_beams=2, top_k=20),
+    SamplingParams(20, do_sample=True, best_of=3, eos_token_id=tuple(range(30))),
 ]
 REQUESTS = [
-    Request(random_tokens(50, seed=9) + random_tokens(length, seed), strategy, seed)
+    Request(random_tokens(50, seed=9) + random_tokens(length, seed), params, seed)
     for seed, length in enumerate([1, 13, 14, 300])
-    for strategy in STRATEGIES
+    for params in PARAMS
 ]
 
 
@@ -57,13 +57,13 @@ def engine(runner, folder):
 @pytest.fixture
 def reads(runner, monkeypatch):
     """The (rows, tokens) of each feed of each step."""
-    seen, read = [], runner.read
+    seen, read = [], runner.forward
 
     def watched(feeds):
         seen.append([(len(feed.tokens), len(feed.tokens[0])) for feed in feeds])
         return read(feeds)
 
-    monkeypatch.setattr(runner, "read", watched)
+    monkeypatch.setattr(runner, "forward", watched)
     return seen
 
 
@@ -106,23 +106,23 @@ def test_int8_is_unchanged_by_the_batch_and_the_cache(engine, folder, saved):
 def test_nan_in_one_requests_pages_does_not_reach_the_next(model, folder, expected):
     runner = tensor_runner(folder, pages=3)
     engine = Engine(runner, Vocabulary(folder))
-    best(engine, Request((5,) * 180, Strategy(1)))
+    best(engine, Request((5,) * 180, SamplingParams(1)))
     runner._operations.cache[:, :3] = torch.nan
     assert texts(run(engine, REQUESTS[:1])) == expected[:1]
 
 
 def test_all_presets_share_a_pass_and_a_prompt_is_read_once(engine, reads):
-    run(engine, [Request(random_tokens(30, seed), strategy) for seed, strategy in enumerate(STRATEGIES)])
+    run(engine, [Request(random_tokens(30, seed), params) for seed, params in enumerate(PARAMS)])
     assert reads[0] == [(1, 30)] * 5
     assert len(reads[1]) == 5
     assert (4, 1) in reads[1]
 
 
 def test_a_long_prompt_does_not_hold_up_a_running_reply_or_a_short_one(engine):
-    engine.submit(0, Request((1, 2), Strategy(50, eos_token_id=())))
+    engine.submit(0, Request((1, 2), SamplingParams(50, eos_token_id=())))
     engine.step()
-    engine.submit(1, Request(random_tokens(450), Strategy(1)))
-    engine.submit(2, Request((3, 4, 5), Strategy(1)))
+    engine.submit(1, Request(random_tokens(450), SamplingParams(1)))
+    engine.submit(2, Request((3, 4, 5), SamplingParams(1)))
     steps = [[event.id for event in engine.step()] for _ in range(8)]
     assert all(0 in ids for ids in steps)
     assert sorted(steps[0]) == [0, 2]
@@ -130,7 +130,7 @@ def test_a_long_prompt_does_not_hold_up_a_running_reply_or_a_short_one(engine):
 
 
 def test_servers_and_channels_take_turns(engine):
-    wide = Strategy(2, do_sample=True, best_of=16, eos_token_id=())
+    wide = SamplingParams(2, do_sample=True, best_of=16, eos_token_id=())
     places = [("big", "spam")] * 12 + [("big", "other"), ("small", "a"), ("tiny", "b")]
     for id, (server, channel) in enumerate(places):
         engine.submit(id, Request((1, 2), wide, server=server, channel=channel))
@@ -141,10 +141,10 @@ def test_servers_and_channels_take_turns(engine):
 
 def test_a_cancelled_request_gives_its_room_back_and_an_oversized_one_fails_alone(folder, saved, model):
     engine = Engine(int8_runner(folder, saved, pages=8), Vocabulary(folder))
-    engine.submit(7, Request((1,), Strategy(500, eos_token_id=())))
+    engine.submit(7, Request((1,), SamplingParams(500, eos_token_id=())))
     assert isinstance(engine.step()[0], Token)
     engine.cancel(7)
-    ends = run(engine, [Request((2,), Strategy(100, num_beams=8)), Request((2,) * 490, Strategy(2))])
+    ends = run(engine, [Request((2,), SamplingParams(100, num_beams=8)), Request((2,) * 490, SamplingParams(2))])
     assert [type(end) for end in ends] == [Failed, Done]
 
 
@@ -153,18 +153,18 @@ def test_reading_ahead_yields_to_real_work_and_fills_the_cache(engine, reads):
     engine.read_ahead("a", [random_tokens(400, seed=1)])
     engine.read_ahead("a", [prompt[:90], prompt])
     engine.step()
-    engine.submit(0, Request((1, 2, 3), Strategy(2, eos_token_id=())))
+    engine.submit(0, Request((1, 2, 3), SamplingParams(2, eos_token_id=())))
     while engine.busy:
         engine.step()
     assert reads[:3] == [[(1, AHEAD_CHUNK)], [(1, 3)], [(1, 1)]]
     assert sum(tokens for ((_, tokens),) in reads) == 4 + 199
-    assert run(engine, [Request((*prompt, 5), Strategy(1))])[0].cached_tokens == 199
+    assert run(engine, [Request((*prompt, 5), SamplingParams(1))])[0].cached_tokens == 199
 
 
 def test_newcomers_cannot_starve_a_channel_that_has_had_a_turn():
     room, served = WaitingRoom(), []
     for id in range(12):
-        room.add(id, Request((1,), Strategy(), channel="regular" if id < 2 else f"new {id}"))
+        room.add(id, Request((1,), SamplingParams(), channel="regular" if id < 2 else f"new {id}"))
         if id:
             served.append(room.admit(room.next([])).channel)
     assert served[:3].count("regular") == 2

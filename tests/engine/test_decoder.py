@@ -11,7 +11,7 @@ import torch
 from greenroom.engine.cpu.runner import CpuRunner
 from greenroom.engine.load import Machine, Options, load
 from greenroom.engine.model_files import ModelError
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
 from greenroom.engine.vocabulary import Vocabulary
 from tests.engine import models
 from tests.engine.models import divergence, int8_runner, random_tokens, read_in_pieces, save_model, tensor_runner
@@ -114,7 +114,7 @@ def test_another_architecture_runs_through_transformers(tmp_path, saved):
     engine, where = load(tmp_path, Options("cpu"), Machine(10**10, saved))
     assert where == "cpu in float32, through transformers"
     wanted = model.generate(torch.tensor([TOKENS[:300]]), num_beams=2, max_new_tokens=5)[0, 300:].tolist()
-    assert list(best(engine, Request(TOKENS[:300], Strategy(5, num_beams=2))).tokens) == wanted
+    assert list(best(engine, Request(TOKENS[:300], SamplingParams(5, num_beams=2))).tokens) == wanted
 
 
 @pytest.mark.parametrize(

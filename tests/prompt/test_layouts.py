@@ -1,8 +1,8 @@
 import json
 
 import pytest
+from hypothesis import all_params as st
 from hypothesis import given
-from hypothesis import strategies as st
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
@@ -11,7 +11,7 @@ from greenroom.prompt import window
 from greenroom.prompt.layout import Line
 from greenroom.prompt.loading import load_layout
 from greenroom.prompt.template import INSTRUCTION
-from tests.chat.talking import updates
+from tests.talking import updates
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 HISTORY = [Line(1, "Mira", "Hi"), Line(2, "Omar", "Hello"), Line(3, "", "Ahoy!", True), Line(4, "Mira", "Where to?")]
@@ -118,4 +118,4 @@ async def test_a_persona_with_a_chat_model_gets_its_template_room_and_hidden_rea
     assert last.turn.text == "Ahoy, matey.\nCome aboard."
     assert drafts
     assert all(last.turn.text.startswith(draft.text) for draft in drafts)
-    assert (model.requests[0].model, model.requests[0].strategy.max_new_tokens) == (folders["reasoning"], 200)
+    assert (model.requests[0].model, model.requests[0].params.max_new_tokens) == (folders["reasoning"], 200)

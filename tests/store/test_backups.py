@@ -6,10 +6,10 @@ import pytest
 from alembic import command
 from sqlalchemy import NullPool, create_engine
 
+from greenroom.domain import ChannelRef, Message
 from greenroom.errors import UserError
 from greenroom.store import backups, database
 from greenroom.store.files import sole_use
-from greenroom.store.records import Message, Place
 from greenroom.store.store import Store
 from tests.discord.connecting import on_disk
 from tests.processes import greenroom
@@ -18,7 +18,7 @@ KEY = "it's a long passphrase"
 
 
 async def say(store, text, post=None):
-    await store.turns.add(Message(Place("a"), "mira", "Mira", text, post=post), None)
+    await store.turns.add(Message(ChannelRef("a"), "mira", "Mira", text, post=post), None)
 
 
 async def texts_in(path, key=None):

@@ -9,11 +9,11 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import NullPool, create_engine
 
 from greenroom import packaged
+from greenroom.domain import ChannelRef, Message
 from greenroom.errors import UserError
 from greenroom.store.database import connect
 from greenroom.store.models import Base, is_ours
 from greenroom.store.queue import StoreError
-from greenroom.store.records import Message, Place
 from greenroom.store.store import Store
 
 
@@ -59,12 +59,12 @@ def test_a_first_version_database_is_upgraded_whole(tmp_path):
 
 
 async def add(store, text, post=None):
-    return (await store.turns.add(Message(Place("a"), "1", "Mira", text, post=post), None))[0]
+    return (await store.turns.add(Message(ChannelRef("a"), "1", "Mira", text, post=post), None))[0]
 
 
 async def test_a_reset_deletes_nothing(store):
     await add(store, "old", "7")
-    await store.channels.reset(Place("a"), 0)
+    await store.channels.reset(ChannelRef("a"), 0)
     new = await add(store, "new", "8")
     assert (await store.turns.history(new.id, "brine", 100)).turns == [new]
     assert (await store.turns.of_post("7")).text == "old"
@@ -72,7 +72,7 @@ async def test_a_reset_deletes_nothing(store):
 
 async def test_an_error_does_not_quote_the_message(store):
     with pytest.raises(StoreError) as error:
-        await store.turns.add(Message(Place("a"), "1", None, "a private matter"), None)
+        await store.turns.add(Message(ChannelRef("a"), "1", None, "a private matter"), None)
     assert "private" not in str(error.value)
 
 
@@ -95,7 +95,7 @@ async def test_reading_history_takes_the_same_work_however_much_is_stored(store)
         return len(ticks)
 
     for channel in "ab":
-        await store.channels.configure(Place(channel))
+        await store.channels.configure(ChannelRef(channel))
     await store.queue.run(lambda: fill(1000))
     with_a_thousand = await instructions()
     await store.queue.run(lambda: fill(1_000_000))

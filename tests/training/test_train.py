@@ -8,10 +8,10 @@ import time
 import pytest
 import yaml
 
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
 from greenroom.errors import UserError
 from greenroom.extras import require_extra
+from greenroom.personas.catalog import Catalog
 from greenroom.training import report
 from greenroom.training.installing import install
 from greenroom.training.run import Order, train

@@ -6,7 +6,7 @@ from PIL import Image
 from transformers import TemperatureLogitsWarper, TopPLogitsWarper
 
 from greenroom.engine.decoding import explain
-from greenroom.engine.request import Odds, Request, Strategy
+from greenroom.engine.request import Odds, Request, SamplingParams
 from greenroom.engine.search import Search
 from greenroom.errors import UserError
 from greenroom.tuning.comparing import settings_for
@@ -27,7 +27,7 @@ def test_a_sweep_with_real_gpt2_prints_columns_and_draws(home):
 
 def test_the_plotted_odds_are_those_of_transformers_warpers(vocabulary):
     logits = torch.randn(1, 200, generator=torch.Generator().manual_seed(0))
-    search = Search(Request((1,), Strategy(do_sample=True, temperature=0.7, top_p=0.8)), vocabulary)
+    search = Search(Request((1,), SamplingParams(do_sample=True, temperature=0.7, top_p=0.8)), vocabulary)
     *first, kept, cut = odds = explain(logits, search, 5)
     expected = TopPLogitsWarper(0.8)(None, TemperatureLogitsWarper(0.7)(None, logits)).softmax(1)[0]
     assert [each.final for each in first] == pytest.approx(expected.topk(5).values.tolist(), abs=1e-5)

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from greenroom.config.settings import ModelSettings
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
 from greenroom.errors import UserError
 from greenroom.worker.interface import Busy, WorkerError
 from greenroom.worker.local import LocalWorker
@@ -25,7 +25,7 @@ async def worker(tmp_path):
 
 @pytest.fixture
 def request_for(vocabulary):
-    return lambda prompt, **keys: Request(vocabulary.encode(prompt), Strategy(**keys))
+    return lambda prompt, **keys: Request(vocabulary.encode(prompt), SamplingParams(**keys))
 
 
 @pytest.fixture
@@ -117,13 +117,13 @@ async def test_the_real_worker_reads_ahead_and_then_sleeps(vocabulary):
             used = None
             while used != (used := process.cpu_times()[:2]):  # ends only once it uses no processor time at all
                 await asyncio.sleep(0.5)
-        *_, done = [update async for update in worker.generate(Request((*prompt, 13), Strategy(1)))]
+        *_, done = [update async for update in worker.generate(Request((*prompt, 13), SamplingParams(1)))]
     assert done.cached_tokens == len(prompt) - 1
 
 
 async def test_a_full_queue_sheds_from_the_server_that_has_the_most(worker, vocabulary):
     async def ask(server):
-        return [update async for update in worker.generate(Request((13,), Strategy(), server=server))][-1]
+        return [update async for update in worker.generate(Request((13,), SamplingParams(), server=server))][-1]
 
     answers = await asyncio.gather(*map(ask, "aaaaabbbc"), return_exceptions=True)
     assert (

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from greenroom.config.settings import ModelSettings
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
 from greenroom.worker import pool
 from greenroom.worker.interface import WorkerError
 from tests.faulty_worker import FaultyWorker
@@ -19,7 +19,7 @@ async def test_other_models_load_on_first_use_within_the_limit_and_stall_nobody(
     )
 
     async def ask(name):
-        *_, done = [update async for update in workers.generate(Request((1,), Strategy(), model=name))]
+        *_, done = [update async for update in workers.generate(Request((1,), SamplingParams(), model=name))]
         return done.candidates[0].text
 
     async with pool.Pool(model, ModelSettings(max_loaded=2)) as workers:

@@ -7,12 +7,12 @@ from contextlib import aclosing
 import psutil
 import pytest
 
-from greenroom.chat.service import Chat
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
+from greenroom.personas.catalog import Catalog
+from greenroom.replies.service import ChatService
+from greenroom.worker.factory import open_worker
 from greenroom.worker.interface import WorkerError
-from greenroom.worker.opening import open_worker
 from tests.discord.connecting import connected, settled
 from tests.local_ray import local_ray
 from tests.waiting import until
@@ -23,7 +23,7 @@ PROMPT = tuple(range(100, 300))
 @pytest.mark.skipif(sys.platform == "win32", reason="Ray's support for Windows is partial")
 async def test_two_workers_on_ray(home, store, local_discord):
     async def cached(channel):
-        *_, done = [update async for update in workers.generate(Request(PROMPT, Strategy(2), channel=channel))]
+        *_, done = [update async for update in workers.generate(Request(PROMPT, SamplingParams(2), channel=channel))]
         return done.cached_tokens
 
     with local_ray() as address:
@@ -38,11 +38,11 @@ async def test_two_workers_on_ray(home, store, local_discord):
             # Channels are dealt out, and each stays with its cache.
             assert [await cached(channel) for channel in "abab"] == [0, 0, 199, 199]
             with pytest.raises(WorkerError, match="do not fit"):
-                await anext(workers.generate(Request(PROMPT * 9, Strategy())))
+                await anext(workers.generate(Request(PROMPT * 9, SamplingParams())))
 
             # A stream that is closed stops its work.
             async with aclosing(
-                workers.generate(Request(PROMPT, Strategy(800, eos_token_id=()), channel="a"))
+                workers.generate(Request(PROMPT, SamplingParams(800, eos_token_id=()), channel="a"))
             ) as stream:
                 assert len(await anext(stream)) < len(await anext(stream)) < 800
             victim = workers._homes["a"]
@@ -52,7 +52,7 @@ async def test_two_workers_on_ray(home, store, local_discord):
 
             # One dies with replies under way, and every channel is still answered once.
             pid = await victim.actor.__ray_call__.remote(lambda _: os.getpid())
-            chat = Chat(Catalog(config), store, workers)
+            chat = ChatService(Catalog(config), store, workers)
             async with connected(local_discord, chat, workers):
                 channels = [await local_discord.open_channel(f"room-{number}") for number in range(6)]
                 for channel in channels:

@@ -8,13 +8,14 @@ from contextlib import asynccontextmanager
 import pytest
 from aiohttp import web
 
-from greenroom.chat.service import Chat
-from greenroom.chat.types import BROKEN, TOO_BUSY, Draft
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config
-from greenroom.worker.opening import open_worker
-from tests.chat.talking import A, reply, updates
+from greenroom.personas.catalog import Catalog
+from greenroom.replies.service import ChatService
+from greenroom.replies.updates import BROKEN, TOO_BUSY
+from greenroom.worker.factory import open_worker
+from greenroom.writing.scene import Draft
 from tests.processes import greenroom
+from tests.talking import A, reply, updates
 
 
 class Server:
@@ -63,7 +64,7 @@ def served(server, home, store):
         (home / "config.yaml").write_text(json.dumps({"model": {"url": server.url, "name": "llama3:8b"} | model}))
         config = Config.load(home / "config.yaml")
         async with open_worker(config, config.model) as worker:
-            chat = Chat(Catalog(config), store, worker)
+            chat = ChatService(Catalog(config), store, worker)
             yield chat
             await chat.close()
 

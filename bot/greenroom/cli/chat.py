@@ -26,7 +26,7 @@ def chat(
     async def talk() -> None:
         async with open_app(config) as app:
             from greenroom.api import extended
-            from greenroom.cli.terminal import Terminal
+            from greenroom.frontends.terminal.frontend import Terminal
 
             async with extended(app):
                 terminal = Terminal(app.chat, f"terminal:{channel}", name, seed, as_json)

@@ -10,8 +10,8 @@ def check(context: typer.Context) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from greenroom.config.catalog import Catalog
     from greenroom.config.settings import Config
+    from greenroom.personas.catalog import Catalog
     from greenroom.prompt.text import one_line
 
     config = Config.load(context.obj)

@@ -38,7 +38,7 @@ def compare(
     from greenroom.app import open_app
     from greenroom.config.decoding import Decoding
     from greenroom.config.settings import Config
-    from greenroom.store.records import Place
+    from greenroom.domain import ChannelRef
     from greenroom.tuning.comparing import Comparer, opening_scene, settings_for
     from greenroom.tuning.probing import look_inside
     from greenroom.worker.interface import WorkerError
@@ -65,7 +65,7 @@ def compare(
             if raw:
                 trials = await comparer.raw(vocabulary, text, settings)
             else:
-                scene = opening_scene(role, Place("compare"), "Friend", text)
+                scene = opening_scene(role, ChannelRef("compare"), "Friend", text)
                 trials, veto = await comparer.as_persona(hooks, scene, settings), partial(hooks.objection, scene)
             _print(trials)
             if plot:

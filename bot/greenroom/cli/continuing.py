@@ -12,13 +12,13 @@ from pydantic import ValidationError
 
 from greenroom.cli.running import input_lines, together
 from greenroom.config.base import Section
-from greenroom.config.catalog import all_presets
 from greenroom.config.decoding import Decoding, RawDecoding
 from greenroom.config.overrides import laid_over, problems, with_settings
 from greenroom.config.settings import Config
 from greenroom.engine.request import Done, Request
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.errors import UserError, suggest
+from greenroom.personas.catalog import all_presets
 from greenroom.prompt.text import INVISIBLE
 from greenroom.worker.completion import Completion, Stopwatch
 from greenroom.worker.interface import Worker, WorkerError
@@ -105,20 +105,20 @@ class Continuer:
         if len(job.prompt) > vocabulary.window * LONGEST_TOKEN:
             raise UserError(f"The prompt is far longer than the model's window of {vocabulary.window} tokens.")
         prompt = vocabulary.start + vocabulary.encode(job.prompt) or vocabulary.eos[:1]
-        strategy = decoding.strategy()
+        params = decoding.sampling_params()
         if decoding.max_length and "max_new_tokens" not in decoding.model_fields_set:
             if decoding.max_length <= len(prompt):
                 raise UserError(f"max_length: the prompt alone has {len(prompt)} tokens. Raise it.")
-            strategy = replace(strategy, max_new_tokens=decoding.max_length - len(prompt))
+            params = replace(params, max_new_tokens=decoding.max_length - len(prompt))
         elif "max_new_tokens" not in decoding.model_fields_set:
             room = max(1, vocabulary.window - len(prompt))
-            strategy = replace(strategy, max_new_tokens=min(strategy.max_new_tokens, room))
+            params = replace(params, max_new_tokens=min(params.max_new_tokens, room))
         seed = next(seed for seed in (job.seed, self._seed, secrets.randbits(31)) if seed is not None)
-        return Request(prompt, strategy, seed, logprobs=self._json)
+        return Request(prompt, params, seed, logprobs=self._json)
 
     async def _complete(self, request: Request, stream: Callable[[str], None] | None = None) -> Completion:
         watch = Stopwatch()
-        doubtful = max(map(len, request.strategy.stop_strings), default=0)
+        doubtful = max(map(len, request.params.stop_strings), default=0)
         try:
             async with aclosing(self._worker.generate(request)) as updates:
                 while not isinstance(update := await anext(updates), Done):

@@ -31,10 +31,10 @@ def eval_(
     from rich.console import Console
     from rich.progress import Progress
 
-    from greenroom.config.catalog import Catalog
     from greenroom.config.settings import Config
     from greenroom.evaluation.probes import conversations, read_probes, usable
     from greenroom.evaluation.running import evaluate
+    from greenroom.personas.catalog import Catalog
 
     config = Config.load(context.obj)
     start_logging()

@@ -24,7 +24,7 @@ def generate(
     """
     from greenroom.cli.continuing import Continuer, base_decoding
     from greenroom.config.settings import Config
-    from greenroom.worker.opening import open_worker
+    from greenroom.worker.factory import open_worker
 
     config = Config.load(context.obj)
     start_logging()

@@ -23,7 +23,7 @@ def run(context: typer.Context) -> None:
     async def serve() -> None:
         async with open_app(config) as app:
             from greenroom.api import extended
-            from greenroom.discord.bot import Bot
+            from greenroom.frontends.discord.bot import Bot
 
             async with extended(app) as room:
                 await together(app.ready(), Bot(room, config.settings.discord).serve(token))

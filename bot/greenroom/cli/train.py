@@ -31,8 +31,8 @@ def train(
 ) -> None:
     """Fine-tune a persona on your own text. After an interruption, the same command goes on."""
     require_extra("train", "Training")
-    from greenroom.config.catalog import Catalog
     from greenroom.config.settings import Config
+    from greenroom.personas.catalog import Catalog
     from greenroom.training.run import Order, train
 
     catalog = Catalog(Config.load(context.obj))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StringConstraints, ValidationError, ValidationInfo, field_validator, model_validator
 
 from greenroom.config.base import OneOrMore, Section, Text
-from greenroom.engine.request import MAX_ROWS, Strategy
+from greenroom.engine.request import MAX_ROWS, SamplingParams
 
 SAMPLING_KEYS = ("temperature", "top_k", "top_p", "min_p", "typical_p")
 Word = Annotated[Text, StringConstraints(max_length=100)]
@@ -26,7 +26,7 @@ class Decoding(Section):
     length_penalty: float = Field(1.0, ge=-20, le=20)
     no_repeat_ngram_size: int = Field(0, ge=0)
     repetition_penalty: float = Field(1.0, gt=0)
-    max_new_tokens: int = Field(Strategy.max_new_tokens, ge=1)
+    max_new_tokens: int = Field(SamplingParams.max_new_tokens, ge=1)
     min_new_tokens: int = Field(0, ge=0)
     eos_token_id: OneOrMore[Annotated[int, Field(ge=0)]] | None = None
     stop_strings: OneOrMore[Annotated[str, StringConstraints(min_length=1, max_length=100)]] = ()
@@ -89,13 +89,13 @@ class Decoding(Section):
         off = Decoding()
         return [key for key, value in self.given().items() if key not in sent and value != getattr(off, key)]
 
-    def strategy(self) -> Strategy:
+    def sampling_params(self) -> SamplingParams:
         keys = self.given()
         keys.pop("max_length", None)
         keys.pop("banned_words", None)
         keys["word_bias"] = tuple((self.word_bias | dict.fromkeys(self.banned_words, float("-inf"))).items())
         keys.update(do_sample=self.samples, best_of=self.candidates if self.samples else 1)
-        return Strategy(**keys)
+        return SamplingParams(**keys)
 
 
 class RawDecoding(Decoding):

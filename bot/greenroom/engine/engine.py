@@ -7,9 +7,9 @@ import numpy as np
 import torch
 
 from greenroom.engine.decoding import explain, kind, offer
-from greenroom.engine.request import MAX_ROWS, Done, Event, Failed, Odds, Request, RequestError, Strategy, Token
+from greenroom.engine.request import MAX_ROWS, Done, Event, Failed, Odds, Request, RequestError, SamplingParams, Token
 from greenroom.engine.runner import BATCH_ROWS, CHUNK, Feed, Runner, Sequence, upload
-from greenroom.engine.scheduler import WaitingRoom, share_reading
+from greenroom.engine.scheduler import WaitingRoom, share_prefill
 from greenroom.engine.search import BeamSearch, Search
 from greenroom.engine.vocabulary import Vocabulary
 
@@ -50,7 +50,7 @@ class Engine:
     def read_ahead(self, channel: str, prompts: list[tuple[int, ...]], adapter: str = "") -> None:
         """Prompts to have in the cache, in place of the channel's earlier ones. They are read only when idle."""
         self._ahead.pop(channel, None)
-        prompts = [prompt for prompt in prompts if not self._refusal(Request(prompt, Strategy(max_new_tokens=0)))]
+        prompts = [prompt for prompt in prompts if not self._refusal(Request(prompt, SamplingParams(max_new_tokens=0)))]
         if prompts and self._runner.remembers:
             self._ahead[channel] = prompts, adapter
             if len(self._ahead) > AHEAD_CHANNELS:
@@ -68,7 +68,7 @@ class Engine:
         for job, feed in self._plan():
             batches.setdefault(job.sequence.variant, []).append((job, feed))
         for work in batches.values():
-            logits = self._runner.read([feed for _, feed in work])
+            logits = self._runner.forward([feed for _, feed in work])
             if jobs := [job for job, feed in work if feed.scored]:
                 self._decode(jobs, logits)
         if not batches and self._ahead:
@@ -77,17 +77,17 @@ class Engine:
         return events
 
     def _refusal(self, request: Request) -> str | None:
-        strategy, window = request.strategy, self._vocabulary.window
+        params, window = request.params, self._vocabulary.window
         if not request.prompt:
             return "the prompt is empty"
-        if strategy.rows > MAX_ROWS:
-            return f"{strategy.rows} beams or candidates were asked for, and the limit is {MAX_ROWS}"
-        if len(request.prompt) + strategy.max_new_tokens > window:
+        if params.rows > MAX_ROWS:
+            return f"{params.rows} beams or candidates were asked for, and the limit is {MAX_ROWS}"
+        if len(request.prompt) + params.max_new_tokens > window:
             return (
-                f"the prompt ({len(request.prompt)} tokens) and max_new_tokens ({strategy.max_new_tokens}) "
+                f"the prompt ({len(request.prompt)} tokens) and max_new_tokens ({params.max_new_tokens}) "
                 f"do not fit the model's window of {window}"
             )
-        tokens = request.prompt + (strategy.eos_token_id or ())
+        tokens = request.prompt + (params.eos_token_id or ())
         if min(tokens) < 0 or max(tokens) >= self._vocabulary.size:
             return f"a token id is outside the model's vocabulary of {self._vocabulary.size}"
         return None
@@ -98,27 +98,27 @@ class Engine:
             running = [job.request for job in self._running.values()]
             id = self._waiting.next(running)
             request = self._waiting.requests[id]
-            strategy = request.strategy
-            if strategy.rows + sum(other.strategy.rows for other in running) > BATCH_ROWS:
+            params = request.params
+            if params.rows + sum(other.params.rows for other in running) > BATCH_ROWS:
                 return
             try:
-                sequence = self._runner.open(request.prompt, strategy.rows, strategy.max_new_tokens, request.adapter)
+                sequence = self._runner.open(request.prompt, params.rows, params.max_new_tokens, request.adapter)
             except RequestError as error:
                 self.cancel(id)
                 self._events.append(Failed(id, str(error)))
                 continue
             if sequence is None:
                 return
-            search = (BeamSearch if strategy.num_beams > 1 else Search)(request, self._vocabulary)
+            search = (BeamSearch if params.num_beams > 1 else Search)(request, self._vocabulary)
             self._running[id] = _Job(id, self._waiting.admit(id), search, sequence, sequence.length)
 
     def _plan(self) -> list[tuple[_Job, Feed]]:
-        writing = [job for job in self._running.values() if job.search.step]
-        work = [(job, Feed(job.sequence, [[row.tokens[-1]] for row in job.search.rows], True)) for job in writing]
-        reading = [job for job in self._running.values() if not job.search.step]
-        unread = [job.request.prompt[job.sequence.length :] for job in reading]
-        shares = share_reading([*map(len, unread)], self._runner.shared_chunk if writing else CHUNK)
-        for job, tokens, share in zip(reading, unread, shares, strict=True):
+        decoding = [job for job in self._running.values() if job.search.step]
+        work = [(job, Feed(job.sequence, [[row.tokens[-1]] for row in job.search.rows], True)) for job in decoding]
+        prefilling = [job for job in self._running.values() if not job.search.step]
+        unread = [job.request.prompt[job.sequence.length :] for job in prefilling]
+        shares = share_prefill([*map(len, unread)], self._runner.shared_chunk if decoding else CHUNK)
+        for job, tokens, share in zip(prefilling, unread, shares, strict=True):
             if share:
                 work.append((job, Feed(job.sequence, [list(tokens[:share])], scored=share == len(tokens))))
         return sorted(work, key=lambda pair: kind(pair[0].search))
@@ -134,7 +134,7 @@ class Engine:
             return
         assert sequence  # nothing else is running, and the cache holds at least a window
         if unread := prompts[0][sequence.length : -1]:
-            self._runner.read([Feed(sequence, [list(unread[:AHEAD_CHUNK])], scored=False)])
+            self._runner.forward([Feed(sequence, [list(unread[:AHEAD_CHUNK])], scored=False)])
         sequence.free()
         if len(unread) <= AHEAD_CHUNK:
             del prompts[0]
@@ -150,7 +150,7 @@ class Engine:
             copies = [len(job.search.rows) // job.held_rows for job in jobs for _ in range(job.held_rows)]
             sources = [source for source, count in enumerate(copies) for _ in range(count)]
             logits = logits.index_select(0, upload(sources, np.int64, logits.device))
-        options = iter(offer(logits, rows, self._runner.picker))
+        options = iter(offer(logits, rows, self._runner.sampler))
         for job in jobs:
             search = job.search
             parents = [at % job.held_rows for at in search.advance([next(options) for _ in search.rows])]
@@ -160,7 +160,7 @@ class Engine:
             if parents != list(range(job.held_rows)):
                 job.sequence.reorder(parents)
                 job.held_rows = len(parents)
-            if search.strategy.rows == 1:
+            if search.params.rows == 1:
                 self._events.append(Token(job.id, search.rows[0].tokens[-1]))
 
     def _finish(self, job: _Job) -> None:

@@ -13,7 +13,7 @@ from greenroom.engine.devices import choose_device, unused_card_advice
 from greenroom.engine.engine import Engine
 from greenroom.engine.memory import cache_pages, require
 from greenroom.engine.model_files import ModelError, weight_files
-from greenroom.engine.request import Request, Strategy
+from greenroom.engine.request import Request, SamplingParams
 from greenroom.engine.runner import Runner
 from greenroom.engine.shape import Shape, shape_of
 from greenroom.engine.vocabulary import Vocabulary
@@ -113,7 +113,7 @@ def _tensor_runner(
 def _tensor_bytes(shape: Shape, dtype: torch.dtype) -> int:
     """The embeddings stand in for the head in the sum, and the head is added in float32."""
     weights = sum(outputs * inputs for outputs, inputs in shape.matrices().values())
-    return weights * dtype.itemsize + shape.vocabulary * shape.width * 4
+    return weights * dtype.itemsize + shape.vocabulary * shape.hidden_size * 4
 
 
 def _transformers_runner(folder: Path, device: torch.device, dtype: torch.dtype, free: int) -> Runner:
@@ -137,6 +137,6 @@ def _transformers_runner(folder: Path, device: torch.device, dtype: torch.dtype,
 
 def _warm_up(engine: Engine) -> None:
     """Loads or compiles the kernels, and captures and checks the first graphs, before anyone is waiting."""
-    engine.submit(0, Request((0, 1), Strategy(2, do_sample=True, top_k=5, min_p=0.1)))
+    engine.submit(0, Request((0, 1), SamplingParams(2, do_sample=True, top_k=5, min_p=0.1)))
     while engine.busy:
         engine.step()

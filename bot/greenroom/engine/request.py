@@ -13,7 +13,7 @@ class RequestError(Exception):
 
 
 @dataclass(frozen=True)
-class Strategy:
+class SamplingParams:
     """How to decode. Names and meanings are those of transformers' GenerationConfig; each default is "off"."""
 
     max_new_tokens: int = 60
@@ -33,9 +33,9 @@ class Strategy:
     stop_strings: tuple[str, ...] = ()
     word_bias: tuple[tuple[str, float], ...] = ()  # minus infinity bans a word
     best_of: int = 1
-    hints: tuple[tuple[int, float], ...] = ()  # biases by token; one in favour lapses once the token is used
+    logit_bias: tuple[tuple[int, float], ...] = ()  # biases by token; one in favour lapses once the token is used
     reply_only: bool = False  # penalties and stop strings do not look at the prompt
-    go_on: bool = False  # the first token may be neither an EOS nor hold a stop string
+    is_continuation: bool = False  # the first token may be neither an EOS nor hold a stop string
 
     @property
     def rows(self) -> int:
@@ -45,7 +45,7 @@ class Strategy:
 @dataclass(frozen=True)
 class Request:
     prompt: tuple[int, ...]
-    strategy: Strategy
+    params: SamplingParams
     seed: int = 0
     logprobs: bool = False
     server: str = ""  # these two only decide whose turn it is

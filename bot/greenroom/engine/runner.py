@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from greenroom.engine.picker import Picker
+from greenroom.engine.sampler import Sampler
 
 BATCH_ROWS = 64  # the most rows, and
 CHUNK = 256  # the most prompt tokens, that one step reads
@@ -37,13 +37,13 @@ class Runner(Protocol):
     shared_chunk: int  # prompt tokens that a step can take on without stalling the replies in it
 
     @property
-    def picker(self) -> Picker: ...
+    def sampler(self) -> Sampler: ...
 
     def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int, adapter: str = "") -> Sequence | None:
         """A sequence that may already hold the start of the prompt, but never all of it. None: no room just now."""
 
-    def read(self, feeds: list[Feed]) -> Tensor:
-        """Float32 logits, [rows of the scored feeds, vocabulary]. The caller may change them, until the next read.
+    def forward(self, feeds: list[Feed]) -> Tensor:
+        """Float32 logits, [rows of the scored feeds, vocabulary]. The caller may change them, until the next call.
 
         The feeds are all of one variant.
         """

@@ -25,7 +25,7 @@ class WaitingRoom:
         """Whoever has the fewest rows running, then whoever has gone longest without a turn, then the oldest."""
         rows: Counter[tuple[str, ...]] = Counter()
         for request in running:
-            rows.update(dict.fromkeys(_groups(request), request.strategy.rows))
+            rows.update(dict.fromkeys(_groups(request), request.params.rows))
 
         def claim(id: int) -> list[tuple[int, int]]:
             return [(rows[group], self._last_turn[group]) for group in _groups(self.requests[id])]
@@ -40,7 +40,7 @@ class WaitingRoom:
         return request
 
 
-def share_reading(unread: list[int], budget: int) -> list[int]:
+def share_prefill(unread: list[int], budget: int) -> list[int]:
     """Splits a step's prompt tokens among requests, given oldest first.
 
     The shortest go first, so that one new line does not wait for a whole window; but the oldest always gets a part.

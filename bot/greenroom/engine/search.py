@@ -33,26 +33,26 @@ class Search:
     """Greedy search or sampling: each candidate takes the one token offered to it."""
 
     def __init__(self, request: Request, vocabulary: Vocabulary) -> None:
-        self.strategy = strategy = request.strategy
-        self.eos = vocabulary.eos if strategy.eos_token_id is None else strategy.eos_token_id
-        self.words = word_bias(vocabulary, strategy.word_bias) if strategy.word_bias else None
-        self.wants_logprobs = request.logprobs or strategy.rows > 1
+        self.params = params = request.params
+        self.eos = vocabulary.eos if params.eos_token_id is None else params.eos_token_id
+        self.words = word_bias(vocabulary, params.word_bias) if params.word_bias else None
+        self.wants_logprobs = request.logprobs or params.rows > 1
         self.options = 1  # how many it needs for each row
         self.step = 0
         self.finished: list[tuple[float, Candidate]] = []
         self._seed = request.seed
         self._vocabulary = vocabulary
-        self._stops = [stop.encode(errors="ignore") for stop in strategy.stop_strings]
-        self._context = () if strategy.reply_only else request.prompt
-        self._context_set = set(self._context) if strategy.repetition_penalty != 1 else set()
+        self._stops = [stop.encode(errors="ignore") for stop in params.stop_strings]
+        self._context = () if params.reply_only else request.prompt
+        self._context_set = set(self._context) if params.repetition_penalty != 1 else set()
         self._followers: dict[tuple[int, ...], list[int]] = defaultdict(list)
-        if size := strategy.no_repeat_ngram_size:
+        if size := params.no_repeat_ngram_size:
             for at in range(len(self._context) - size + 1):
                 self._followers[self._context[at : at + size - 1]].append(self._context[at + size - 1])
         reach = max([self.words.reach if self.words else 0, *map(len, self._stops)])
         lead = b"".join(map(vocabulary.piece, self._context[max(0, len(self._context) - reach) :]))
         self._lead = len(lead)
-        self.rows = [Row(candidate, lead) for candidate in range(strategy.best_of)]
+        self.rows = [Row(candidate, lead) for candidate in range(params.best_of)]
 
     def random(self, row: Row) -> int:
         """63 bits that depend on the seed, the candidate and the step, and so not on the rest of the batch."""
@@ -64,10 +64,10 @@ class Search:
 
     def forbidden(self, row: Row) -> list[int]:
         """Tokens that would repeat an n-gram, or end the text too early."""
-        tokens = list(self.eos) if self.step < self.strategy.min_new_tokens else []
-        if self.strategy.go_on and not self.step:
+        tokens = list(self.eos) if self.step < self.params.min_new_tokens else []
+        if self.params.is_continuation and not self.step:
             tokens += [*self.eos, *(token for stop in self._stops for token in self._vocabulary.holding(stop))]
-        if size := self.strategy.no_repeat_ngram_size:
+        if size := self.params.no_repeat_ngram_size:
             recent = self._context[max(0, len(self._context) - size + 1) :] + row.tokens
             start = recent[max(0, len(recent) - size + 1) :]
             tokens += self._followers.get(start, ())
@@ -107,7 +107,7 @@ class Search:
             reason = "eos"
         elif stops:
             reason, text = "stop", text[: min(stops)]
-        elif self.step >= self.strategy.max_new_tokens:
+        elif self.step >= self.params.max_new_tokens:
             reason = "length"
         else:
             return longer, None
@@ -120,11 +120,11 @@ class BeamSearch(Search):
     def __init__(self, request: Request, vocabulary: Vocabulary) -> None:
         super().__init__(request, vocabulary)
         # Enough that a full set of beams is left even if each offers every EOS.
-        self.options = max(2, 1 + len(self.eos)) * self.strategy.num_beams
+        self.options = max(2, 1 + len(self.eos)) * self.params.num_beams
 
     def advance(self, options: list[list[Option]]) -> list[int]:
         self.step += 1
-        beams = self.strategy.num_beams
+        beams = self.params.num_beams
         offers = [(at, option) for at, row in enumerate(options) for option in row if math.isfinite(option.score)]
         offers.sort(key=lambda offer: -self.rows[offer[0]].score - offer[1].rank)
         offers = sorted(offers[: self.options], key=lambda offer: -self.rows[offer[0]].score - offer[1].score)
@@ -133,7 +133,7 @@ class BeamSearch(Search):
         for place, (parent, option) in enumerate(offers):
             row, ended = self._extend(self.rows[parent], option)
             if ended and place < beams:
-                self.finished.append((row.score / self.step**self.strategy.length_penalty, ended))
+                self.finished.append((row.score / self.step**self.params.length_penalty, ended))
             elif not ended and len(rows) < beams:
                 rows.append(Row(len(rows), row.text, row.tokens, row.logprobs, row.score))
                 parents.append(parent)
@@ -142,11 +142,11 @@ class BeamSearch(Search):
         return parents[: len(self.rows)]
 
     def _can_improve(self, best_running: float) -> bool:
-        strategy = self.strategy
-        if len(self.finished) < strategy.num_beams:
+        params = self.params
+        if len(self.finished) < params.num_beams:
             return True
-        if strategy.early_stopping is True:
+        if params.early_stopping is True:
             return False
-        patient = strategy.early_stopping == "never" and strategy.length_penalty > 0
-        length = strategy.max_new_tokens if patient else self.step
-        return bool(best_running / length**strategy.length_penalty > self.finished[-1][0])
+        patient = params.early_stopping == "never" and params.length_penalty > 0
+        length = params.max_new_tokens if patient else self.step
+        return bool(best_running / length**params.length_penalty > self.finished[-1][0])

@@ -13,8 +13,8 @@ LLAMA_FAMILY = ("llama", "qwen2", "qwen3")
 @dataclass(frozen=True)
 class Shape:
     layers: int
-    width: int
-    inner: int  # of the feed-forward block
+    hidden_size: int
+    intermediate_size: int  # of the feed-forward block
     heads: int
     kv_heads: int
     head_size: int
@@ -31,20 +31,20 @@ class Shape:
     def matrices(self) -> dict[str, tuple[int, int]]:
         """Outputs and inputs of every linear layer, in the order of use."""
         sizes = {
-            "qkv": (self.qkv_width, self.width),
-            "out": (self.width, self.heads * self.head_size),
-            "up": (self.inner * (2 if self.llama else 1), self.width),
-            "down": (self.width, self.inner),
+            "qkv": (self.qkv_width, self.hidden_size),
+            "out": (self.hidden_size, self.heads * self.head_size),
+            "up": (self.intermediate_size * (2 if self.llama else 1), self.hidden_size),
+            "down": (self.hidden_size, self.intermediate_size),
         }
         layers = {f"{layer}.{name}": size for layer in range(self.layers) for name, size in sizes.items()}
-        return layers | {"head": (self.vocabulary, self.width)}
+        return layers | {"head": (self.vocabulary, self.hidden_size)}
 
     def norms(self) -> dict[str, int]:
-        sizes = {"before_attention": self.width, "before_up": self.width}
+        sizes = {"before_attention": self.hidden_size, "before_up": self.hidden_size}
         if self.head_norm:
             sizes |= {"query": self.head_size, "key": self.head_size}
         layers = {f"{layer}.{name}": size for layer in range(self.layers) for name, size in sizes.items()}
-        return layers | {"final": self.width}
+        return layers | {"final": self.hidden_size}
 
     def rotations(self, window: int) -> Tensor:
         """[position, cosine or sine, half a head]"""
@@ -68,9 +68,18 @@ def _gpt2(config: dict[str, Any]) -> Shape | None:
         or config.get("scale_attn_by_inverse_layer_idx")
     ):
         return None
-    width, heads = config["n_embd"], config["n_head"]
-    inner, epsilon = config.get("n_inner") or 4 * width, config.get("layer_norm_epsilon", 1e-5)
-    return Shape(config["n_layer"], width, inner, heads, heads, width // heads, config["vocab_size"], epsilon)
+    hidden_size, heads = config["n_embd"], config["n_head"]
+    intermediate_size, epsilon = config.get("n_inner") or 4 * hidden_size, config.get("layer_norm_epsilon", 1e-5)
+    return Shape(
+        config["n_layer"],
+        hidden_size,
+        intermediate_size,
+        heads,
+        heads,
+        hidden_size // heads,
+        config["vocab_size"],
+        epsilon,
+    )
 
 
 def _llama(config: dict[str, Any]) -> Shape | None:
@@ -78,8 +87,8 @@ def _llama(config: dict[str, Any]) -> Shape | None:
     kind = rope.get("rope_type", rope.get("type", "default"))
     if kind not in ("default", "llama3") or config.get("hidden_act") != "silu" or config.get("use_sliding_window"):
         return None
-    width, heads = config["hidden_size"], config["num_attention_heads"]
-    head_size = config.get("head_dim") or width // heads
+    hidden_size, heads = config["hidden_size"], config["num_attention_heads"]
+    head_size = config.get("head_dim") or hidden_size // heads
     theta = rope.get("rope_theta") or config.get("rope_theta") or 10000.0
     frequencies = 1 / theta ** (torch.arange(0, head_size, 2).float() / head_size)
     if kind == "llama3":  # slow waves are stretched by `factor`, fast ones are not, and those between are blended
@@ -88,8 +97,8 @@ def _llama(config: dict[str, Any]) -> Shape | None:
         frequencies *= fast + (1 - fast) / rope["factor"]
     return Shape(
         layers=config["num_hidden_layers"],
-        width=width,
-        inner=config["intermediate_size"],
+        hidden_size=hidden_size,
+        intermediate_size=config["intermediate_size"],
         heads=heads,
         kv_heads=config.get("num_key_value_heads") or heads,
         head_size=head_size,

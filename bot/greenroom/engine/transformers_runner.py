@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from greenroom.engine.adapter import Pairs, loader
-from greenroom.engine.picker import Picker
 from greenroom.engine.runner import Feed
+from greenroom.engine.sampler import Sampler
 
 _Hooks = tuple[tuple[torch.nn.Module, Any], ...]
 
@@ -33,7 +33,7 @@ class TransformersRunner:
     shared_chunk = 64
 
     def __init__(self, model: Any) -> None:
-        self.picker = Picker()
+        self.sampler = Sampler()
         self._model = model.eval()
         self._adapted = loader(self._hooks_for)
         accepted = inspect.signature(model.forward).parameters
@@ -43,11 +43,11 @@ class TransformersRunner:
     def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int, adapter: str = "") -> _Sequence:
         return _Sequence(self._model.device, self._adapted(adapter) if adapter else None)
 
-    def read(self, feeds: list[Feed]) -> Tensor:
+    def forward(self, feeds: list[Feed]) -> Tensor:
         with ExitStack() as hooks:
             for layer, hook in cast(_Hooks, feeds[0].sequence.variant or ()):
                 hooks.enter_context(layer.register_forward_hook(hook))
-            return self._read(feeds)
+            return self._forward(feeds)
 
     def _hooks_for(self, pairs: Pairs) -> _Hooks:
         layers, hooks = dict(self._model.named_modules()), []
@@ -57,7 +57,7 @@ class TransformersRunner:
             hooks.append((layers[name], partial(_add, down.to(layers[name].weight), up.to(layers[name].weight))))
         return tuple(hooks)
 
-    def _read(self, feeds: list[Feed]) -> Tensor:
+    def _forward(self, feeds: list[Feed]) -> Tensor:
         logits = []
         for feed in feeds:
             sequence = feed.sequence

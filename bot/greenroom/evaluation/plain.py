@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from greenroom.config.catalog import Catalog
 from greenroom.engine.devices import choose_device
 from greenroom.engine.model_files import locate
 from greenroom.evaluation.probes import Step
+from greenroom.personas.catalog import Catalog
 from greenroom.prompt.text import SENTENCE_END, one_line
 from greenroom.prompt.transcript import BareTurns
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from greenroom.chat.service import Chat
-from greenroom.chat.types import Reply
+from greenroom.domain import ChannelRef, Message
 from greenroom.evaluation.probes import Conversation, Step
-from greenroom.store.records import Message, Place
+from greenroom.replies.service import ChatService
+from greenroom.replies.updates import Reply
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ async def play(bot: Bot, conversations: list[Conversation], seed: int, tick: Cal
 class Greenroom:
     """The chat service, as any front end uses it."""
 
-    def __init__(self, chat: Chat) -> None:
+    def __init__(self, chat: ChatService) -> None:
         self._chat, self._channels = chat, 0
 
     async def begin(self, persona: str) -> None:
         self._channels += 1
-        self._place = Place(f"eval:{self._channels}")
+        self._place = ChannelRef(f"eval:{self._channels}")
         await self._chat.store.channels.configure(self._place, persona=persona, listening=True)
 
     async def hear(self, step: Step, seed: int) -> tuple[str, bool]:

@@ -9,10 +9,10 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from greenroom.config.base import Id, OneOrMore, Section, Text
-from greenroom.config.catalog import Catalog
 from greenroom.config.document import Document
 from greenroom.config.files import read_text
-from greenroom.config.role import Role
+from greenroom.personas.catalog import Catalog
+from greenroom.personas.resolved import ResolvedPersona
 
 HERE = Path(__file__).parent
 ASKERS, OTHERS = ("Mira", "Omar", "Tess", "Felix"), ("Noor", "Jake", "Lena")
@@ -59,7 +59,7 @@ def read_probes(source: str) -> tuple[Probe, ...]:
 
 
 def usable(
-    probes: Sequence[Probe], catalog: Catalog, roles: Sequence[Role], *, shipped: bool
+    probes: Sequence[Probe], catalog: Catalog, roles: Sequence[ResolvedPersona], *, shipped: bool
 ) -> tuple[list[Probe], int]:
     """The probes for these personas, and how many shipped ones were left out because their persona was rewritten."""
     texts = {role.id: role.persona.model_dump_json().casefold() for role in roles}

@@ -10,11 +10,11 @@ import psutil
 from rich.progress import Progress
 
 from greenroom.app import open_app
-from greenroom.config.catalog import Catalog
 from greenroom.config.settings import Config, ModelSettings
 from greenroom.evaluation.measures import Figure, measure
 from greenroom.evaluation.playing import Bot, Exchange, Greenroom, play
 from greenroom.evaluation.probes import Conversation
+from greenroom.personas.catalog import Catalog
 
 
 @dataclass(frozen=True)

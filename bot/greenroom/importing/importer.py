@@ -6,19 +6,19 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from greenroom import packaged
-from greenroom.config.catalog import all_presets
 from greenroom.config.decoding import Decoding, Preset
 from greenroom.config.document import Document
 from greenroom.config.files import MAX_BYTES
 from greenroom.config.findings import describe, explain
 from greenroom.config.persona import Persona
-from greenroom.config.role import Role
 from greenroom.config.settings import Config
 from greenroom.config.writing import as_yaml
 from greenroom.errors import UserError
 from greenroom.importing.cards import NAME_KEYS, Card, as_persona, card_fields
 from greenroom.importing.saving import id_from, save_persona, save_preset
 from greenroom.importing.sources import open_source
+from greenroom.personas.catalog import all_presets
+from greenroom.personas.resolved import ResolvedPersona
 from greenroom.prompt.layout import Layout
 from greenroom.prompt.text import one_line
 
@@ -56,7 +56,7 @@ def _import_card(
         raise UserError(f"{path}: as a persona it would be over the limit of {MAX_BYTES // 10**6} MB. Shorten it.")
     persona = _validated(path, Persona, Document(str(path), text).data)  # exactly as the bot will read it
     report = [f"Wrote {save_persona(config.personas, id, text, picture)}. Try it: greenroom chat --persona {id}"]
-    role = Role(id, persona, persona.preset, all_presets(config.settings)[persona.preset], None, layout)
+    role = ResolvedPersona(id, persona, persona.preset, all_presets(config.settings)[persona.preset], None, layout)
     return report + _left_out(left_out) + role.overflows()
 
 

@@ -6,12 +6,12 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from greenroom.config.catalog import SUFFIXES
 from greenroom.config.document import Document
 from greenroom.config.files import read_text, replace_text
 from greenroom.config.settings import Config
 from greenroom.config.writing import as_yaml
 from greenroom.errors import UserError
+from greenroom.personas.catalog import SUFFIXES
 
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from greenroom.domain import ChannelRef
 from greenroom.store.channels import upsert_channel
 from greenroom.store.models import (
     ChannelRow,
@@ -18,7 +19,6 @@ from greenroom.store.models import (
     WindowRow,
 )
 from greenroom.store.queue import Queries, StoreError, reads, writes
-from greenroom.store.records import Place
 
 DAY = 24 * 3600
 SMALL_INDEX = 500  # pages; rewriting so many takes a few milliseconds
@@ -48,7 +48,7 @@ class Erasing(Queries):
         return self._delete_channels((ChannelRow.id == channel) | (ChannelRow.parent == channel))
 
     @writes
-    def forget_channel(self, place: Place, at: float) -> int:
+    def forget_channel(self, place: ChannelRef, at: float) -> int:
         """Its settings stay. Nothing more is stored until the bot is addressed there again."""
         upsert_channel(self.db, place, closed_until=at, listening=False)
         self.db.execute(delete(WindowRow).where(WindowRow.channel == place.id))

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
+from greenroom.domain import ChannelRef, Post, ReplyRecord, Turn
 from greenroom.store.channels import upsert_channel
 from greenroom.store.models import ChannelRow, PostRow, ReplyRow, TombstoneRow, TurnRow
 from greenroom.store.queue import Queries, reads, writes
-from greenroom.store.records import Owed, Place, Post, Turn
 
 REPLIES = select(ReplyRow, ChannelRow.server, ChannelRow.parent).join(ChannelRow)
 ONE_REPLY = select(ReplyRow.turn).where(ReplyRow.id == bindparam("reply"))
@@ -25,28 +25,32 @@ PREVIOUS = (
 )
 
 
-def add_owed(db: Connection, place: Place, persona: str, asker: str, after: str | None, **links: int) -> Owed:
+def add_owed(
+    db: Connection, place: ChannelRef, persona: str, asker: str, after: str | None, **links: int
+) -> ReplyRecord:
     now = time.time()
     values = {"channel": place.id, "persona": persona, "asker": asker, "after": after, "asked_at": now}
     id = db.execute(insert(ReplyRow), values | links | {"pending": True, "attempts": 1}).lastrowid
-    return Owed(id, place, persona, asker, links.get("trigger"), after, now, links.get("turn"))
+    return ReplyRecord(id, place, persona, asker, links.get("trigger"), after, now, links.get("turn"))
 
 
 class Replies(Queries):
     @writes
-    def add_greeting(self, place: Place, persona: str, speaker: str, text: str, asker: str, after: str | None) -> Owed:
+    def add_greeting(
+        self, place: ChannelRef, persona: str, speaker: str, text: str, asker: str, after: str | None
+    ) -> ReplyRecord:
         upsert_channel(self.db, place, listening=True)
         return add_owed(self.db, place, persona, asker, after, turn=self._add_turn(place.id, persona, speaker, text))
 
     @writes
-    def call_on(self, place: Place, persona: str, asker: str, trigger: int | None) -> Owed | None:
+    def call_on(self, place: ChannelRef, persona: str, asker: str, trigger: int | None) -> ReplyRecord | None:
         since_reset = (ChannelRow.id == place.id, TurnRow.id > ChannelRow.reset_after, TurnRow.only_quoted.is_(None))
         newest = select(TurnRow.id).join(ChannelRow).where(*since_reset).order_by(TurnRow.id.desc()).limit(1)
         trigger = trigger or self.db.scalar(newest)
         return add_owed(self.db, place, persona, asker, None, trigger=trigger) if trigger else None
 
     @writes
-    def write(self, owed: Owed, persona: str, speaker: str, text: str, details: dict[str, Any]) -> Turn | None:
+    def write(self, owed: ReplyRecord, persona: str, speaker: str, text: str, details: dict[str, Any]) -> Turn | None:
         """Adds the reply's turn, or replaces its text. None if the reply is no longer owed."""
         if not (row := self.db.execute(ONE_REPLY, {"reply": owed.id}).first()):
             return None
@@ -76,7 +80,7 @@ class Replies(Queries):
         self._drop(reply)
 
     @writes
-    def give_up(self, owed: Owed, showing: Turn | None) -> None:
+    def give_up(self, owed: ReplyRecord, showing: Turn | None) -> None:
         """It cannot be posted. If it was to replace a text that is still `showing`, that text stands."""
         if showing and self._posts(showing.id):
             self.db.execute(update(TurnRow).where(TurnRow.id == showing.id).values(text=showing.text))
@@ -89,20 +93,20 @@ class Replies(Queries):
         self.db.execute(UPDATE, {"reply": reply, "pending": True, "attempts": 1, "asked_at": time.time()})
 
     @writes
-    def try_again(self, reply: int) -> Owed | None:
+    def try_again(self, reply: int) -> ReplyRecord | None:
         """Counts an attempt at a reply, if it is still pending."""
         self.db.execute(UPDATE.where(ReplyRow.pending).values(attempts=ReplyRow.attempts + 1), {"reply": reply})
         return next(iter(self._owed(REPLIES.where(ReplyRow.id == reply, ReplyRow.pending))), None)
 
     @reads
-    def find(self, channel: str, reply: int | None = None) -> Owed | None:
+    def find(self, channel: str, reply: int | None = None) -> ReplyRecord | None:
         """A written reply of this channel: the newest, unless one is named."""
         written = REPLIES.where(ReplyRow.channel == channel, ReplyRow.details.is_not(None))
         chosen = written if reply is None else written.where(ReplyRow.id == reply)
         return next(iter(self._owed(chosen.order_by(ReplyRow.id.desc()).limit(1))), None)
 
     @reads
-    def pending(self) -> list[Owed]:
+    def pending(self) -> list[ReplyRecord]:
         return self._owed(REPLIES.where(ReplyRow.pending).order_by(ReplyRow.id))
 
     @reads
@@ -116,11 +120,13 @@ class Replies(Queries):
     def _posts(self, turn: int | None) -> list[Post]:
         return sorted(map(Post._make, self.db.execute(POSTS, {"turn": turn})), key=lambda post: post.id.zfill(20))
 
-    def _owed(self, query: Select[Any, Any, Any]) -> list[Owed]:
-        fields = [name for name in Owed.__dataclass_fields__ if name != "place"]
+    def _owed(self, query: Select[Any, Any, Any]) -> list[ReplyRecord]:
+        fields = [name for name in ReplyRecord.__dataclass_fields__ if name != "place"]
         rows = self.db.execute(query).mappings()
         return [
-            Owed(place=Place(row["channel"], row["server"], row["parent"]), **{name: row[name] for name in fields})
+            ReplyRecord(
+                place=ChannelRef(row["channel"], row["server"], row["parent"]), **{name: row[name] for name in fields}
+            )
             for row in rows
         ]
 

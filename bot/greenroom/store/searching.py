@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import text
 
+from greenroom.domain import Turn
 from greenroom.store.channels import ONE_CHANNEL
 from greenroom.store.queue import Queries, reads
-from greenroom.store.records import Turn
 
 NEWEST_MATCHES = 500  # that are ranked, so that a common word costs little in a long history
 

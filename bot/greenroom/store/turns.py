@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
+from greenroom.domain import Message, ReplyRecord, Turn
 from greenroom.errors import UserError
 from greenroom.store.channels import ONE_CHANNEL, upsert_channel
 from greenroom.store.models import ChannelRow, PersonRow, PostRow, ReplyRow, TombstoneRow, TurnRow, WindowRow
 from greenroom.store.queue import Queries, reads, writes
-from greenroom.store.records import Message, Owed, Turn
 from greenroom.store.replies import add_owed
 
 TURNS = select(TurnRow.id, TurnRow.channel, TurnRow.speaker, TurnRow.text, TurnRow.persona, TurnRow.quote)
@@ -48,7 +48,7 @@ class History(NamedTuple):
 
 class Turns(Queries):
     @writes
-    def add(self, message: Message, asks: str | None) -> tuple[Turn, Owed | None] | None:
+    def add(self, message: Message, asks: str | None) -> tuple[Turn, ReplyRecord | None] | None:
         """Stores a message, and with it the reply that it `asks` of a persona. None if it is a repeat or erased."""
         if not self._is_new(message):
             if asks and message.addressed and not message.late and self._opted_out(message.author):

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from greenroom.config.role import Role
 from greenroom.errors import UserError, suggest
+from greenroom.personas.resolved import ResolvedPersona
 from greenroom.prompt.layout import Line, Tokens
 from greenroom.prompt.text import INVISIBLE, gist, one_line
 from greenroom.training.material import ASSISTANT, Material, Said, speaker_for
@@ -29,7 +29,7 @@ def whose_lines(material: Material, wanted: str | None, persona: str) -> set[str
     return found
 
 
-def prepare(material: Material, role: Role, speakers: set[str], seed: int) -> Rows:
+def prepare(material: Material, role: ResolvedPersona, speakers: set[str], seed: int) -> Rows:
     # Little material is cut finely, so that a tenth of it can be held out.
     size = sum(map(len, material.documents)) + sum(len(turn.text) for each in material.conversations for turn in each)
     room = min(LONGEST_ROW, role.layout.vocabulary.window) - len(role.frame().opening)
@@ -39,7 +39,7 @@ def prepare(material: Material, role: Role, speakers: set[str], seed: int) -> Ro
     return arrange(examples, min(ROW, role.layout.vocabulary.window), seed)
 
 
-def _dialogue(turns: list[Said], role: Role, speakers: set[str], piece: int, room: int) -> Iterator[Example]:
+def _dialogue(turns: list[Said], role: ResolvedPersona, speakers: set[str], piece: int, room: int) -> Iterator[Example]:
     """As prompts are built, cut after one of the persona's turns once `piece` tokens are reached."""
     layout, name, opening = role.layout, role.persona.name, role.frame().opening
     pieces: list[Tokens] = []
@@ -63,7 +63,7 @@ def _dialogue(turns: list[Said], role: Role, speakers: set[str], piece: int, roo
         yield _labelled(role, opening, pieces, own)
 
 
-def _labelled(role: Role, opening: Tokens, pieces: list[Tokens], own: list[bool]) -> Example:
+def _labelled(role: ResolvedPersona, opening: Tokens, pieces: list[Tokens], own: list[bool]) -> Example:
     """The loss is on the persona's words, and on the token that ends its turn."""
     layout, spans, end = role.layout, [], len(opening)
     last = max(at for at, mine in enumerate(own) if mine)
@@ -76,7 +76,7 @@ def _labelled(role: Role, opening: Tokens, pieces: list[Tokens], own: list[bool]
     return Example.of(layout.join([opening, *pieces[: last + 1]]), spans)
 
 
-def _prose(text: str, role: Role, piece: int) -> Iterator[Example]:
+def _prose(text: str, role: ResolvedPersona, piece: int) -> Iterator[Example]:
     vocabulary, text = role.layout.vocabulary, INVISIBLE.sub("", text).replace("\xa0", " ")
     parts = [vocabulary.encode(re.sub(r"\n\s*\n", "\n", match[0])) for match in PARAGRAPH.finditer(text.strip())]
     if parts:

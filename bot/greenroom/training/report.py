@@ -10,14 +10,14 @@ import numpy as np
 import torch
 from matplotlib.figure import Figure
 
-from greenroom.chat.cleaning import Cleaner
-from greenroom.config.role import Role
+from greenroom.personas.resolved import ResolvedPersona
 from greenroom.prompt import window
 from greenroom.prompt.layout import Line
 from greenroom.prompt.text import one_line, speaker_name
 from greenroom.prompt.words import runs
 from greenroom.training.fitting import Course
 from greenroom.training.material import Material
+from greenroom.writing.cleaning import Cleaner
 
 COPIED_WORDS = 12
 SAMPLES = 5
@@ -32,7 +32,7 @@ def print_figures(course: Course, *, warn: bool) -> None:
         print("Warning: training did not help on the held-out text. Add more, or use a lower --learning-rate.\n")
 
 
-def print_samples(model: Any, role: Role, material: Material, speakers: set[str]) -> None:
+def print_samples(model: Any, role: ResolvedPersona, material: Material, speakers: set[str]) -> None:
     messages = _messages(material, speakers)
     replies = [sample_reply(model, role, message) for message in messages]
     for message, reply in zip(messages, replies, strict=True):
@@ -71,7 +71,7 @@ def plot_losses(course: Course, path: Path) -> None:
 
 
 @torch.no_grad()
-def sample_reply(model: Any, role: Role, message: str) -> str:
+def sample_reply(model: Any, role: ResolvedPersona, message: str) -> str:
     """One plain sample, with none of the bot's choosing or filtering."""
     layout, name = role.layout, role.persona.name
     prompt = window.build(layout, role.frame(), [Line(1, "Friend", message)]).tokens

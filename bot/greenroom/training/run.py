@@ -12,13 +12,13 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from greenroom import packaged
-from greenroom.config.catalog import Catalog
 from greenroom.config.persona import DEFAULT_PRESET, Persona
-from greenroom.config.role import Role
 from greenroom.config.writing import as_yaml
 from greenroom.engine.model_files import SMALL_FILES, locate
 from greenroom.errors import UserError
 from greenroom.importing.saving import id_from
+from greenroom.personas.catalog import Catalog
+from greenroom.personas.resolved import ResolvedPersona
 from greenroom.prompt.text import speaker_name
 from greenroom.training.examples import prepare, whose_lines
 from greenroom.training.installing import install
@@ -78,14 +78,14 @@ def train(catalog: Catalog, order: Order) -> None:
     print(f"Try it with `greenroom chat --persona {role.id}`, or `/persona use` in a running bot.")
 
 
-def _role(catalog: Catalog, order: Order) -> tuple[Role, Path]:
+def _role(catalog: Catalog, order: Order) -> tuple[ResolvedPersona, Path]:
     """The persona and its file, which a new one gets only when training has succeeded."""
     if known := next((id for id in (order.id, id_from(order.id)) if id in catalog.files), None):
         return catalog.roles[known], catalog.files[known]
     named = order.speaker if order.speaker and order.speaker.casefold() != ASSISTANT else order.id.title()
     id, name = id_from(order.id), speaker_name(named) or "Someone"
     persona = Persona(name=name, description=f"{name} likes to talk.")
-    role = Role(id, persona, DEFAULT_PRESET, catalog.presets[DEFAULT_PRESET], None, catalog.layout)
+    role = ResolvedPersona(id, persona, DEFAULT_PRESET, catalog.presets[DEFAULT_PRESET], None, catalog.layout)
     return role, catalog.folder / f"{id}.yaml"
 
 

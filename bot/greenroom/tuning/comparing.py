@@ -5,24 +5,24 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from greenroom.chat import steering
-from greenroom.chat.hooks import Hooks
-from greenroom.chat.types import Scene
-from greenroom.chat.view import View
-from greenroom.chat.writer import Writer
-from greenroom.config.catalog import Catalog
 from greenroom.config.decoding import Decoding
 from greenroom.config.overrides import with_settings
-from greenroom.config.role import Role
-from greenroom.engine.request import Done, Request, Strategy
+from greenroom.domain import ChannelRef, Turn
+from greenroom.engine.request import Done, Request, SamplingParams
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.errors import UserError
+from greenroom.personas.catalog import Catalog
+from greenroom.personas.resolved import ResolvedPersona
 from greenroom.prompt.text import one_line
 from greenroom.prompt.words import runs
-from greenroom.store.records import Place, Turn
+from greenroom.replies.history import HistoryWindow
 from greenroom.store.turns import History
 from greenroom.worker.completion import Completion, Stopwatch
 from greenroom.worker.interface import Worker
+from greenroom.writing import steering
+from greenroom.writing.hooks import Hooks
+from greenroom.writing.scene import Scene
+from greenroom.writing.writer import Writer
 
 MOST_SETTINGS = MOST_SAMPLES = 8
 USUAL_PRESETS = ("greedy", "quick", "wild", "beams")
@@ -94,7 +94,9 @@ class Comparer:
                 decoding = decoding.model_copy(update={"best_of": rows})
             scenes[label] = replace(scene, role=replace(scene.role, decoding=decoding))
         history = History(0, [*scene.history], None)
-        requests = {label: s.request(View(s.role, history).prompt(s).tokens, self._seed) for label, s in scenes.items()}
+        requests = {
+            label: s.request(HistoryWindow(s.role, history).prompt(s).tokens, self._seed) for label, s in scenes.items()
+        }
 
         async def answer(label: str, request: Request) -> Sample:
             writer = Writer(self._worker, hooks, scenes[label], lambda _: None, attempts=1)
@@ -106,18 +108,20 @@ class Comparer:
     async def raw(self, vocabulary: Vocabulary, text: str, settings: dict[str, Decoding]) -> list[Trial]:
         prompt = vocabulary.start + vocabulary.encode(text) or vocabulary.eos[:1]
 
-        async def go_on(_label: str, request: Request) -> Sample:
+        async def continue_text(_label: str, request: Request) -> Sample:
             watch, done = Stopwatch(), await finish(self._worker, request)
             best = done.candidates[0]
             return Sample(best.text, Completion(request, best, done.cached_tokens, *watch.read()))
 
-        return await self._run({label: Request(prompt, each.strategy()) for label, each in settings.items()}, go_on)
+        return await self._run(
+            {label: Request(prompt, each.sampling_params()) for label, each in settings.items()}, continue_text
+        )
 
     async def _run(
         self, requests: dict[str, Request], make: Callable[[str, Request], Awaitable[Sample]]
     ) -> list[Trial]:
         # Read once first, so that the whole batch finds the prompt in the cache.
-        await finish(self._worker, replace(next(iter(requests.values())), strategy=Strategy(max_new_tokens=1)))
+        await finish(self._worker, replace(next(iter(requests.values())), params=SamplingParams(max_new_tokens=1)))
 
         async def sample(label: str, number: int) -> Sample:
             async with self._room:
@@ -130,7 +134,7 @@ class Comparer:
         return await asyncio.gather(*map(trial, requests))
 
 
-def opening_scene(role: Role, place: Place, speaker: str, message: str) -> Scene:
+def opening_scene(role: ResolvedPersona, place: ChannelRef, speaker: str, message: str) -> Scene:
     """As if the message were the first in the channel. Nothing is stored."""
     if not (text := one_line(message)):
         raise UserError("The message is empty. Give the persona something to answer.")

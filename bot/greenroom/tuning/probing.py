@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from greenroom.engine.request import Odds, Strategy
+from greenroom.engine.request import Odds, SamplingParams
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.prompt.words import runs
 from greenroom.tuning.comparing import Trial, finish
@@ -30,15 +30,15 @@ class Insight:
 
 async def look_inside(worker: Worker, vocabulary: Vocabulary, trial: Trial, veto: Veto | None) -> Insight:
     """A token or phrase that `veto` objects to is hidden."""
-    request, own = trial.request, replace(trial.request.strategy, best_of=1, reply_only=veto is not None)
+    request, own = trial.request, replace(trial.request.params, best_of=1, reply_only=veto is not None)
     length = min(LONG_TEXT, vocabulary.window - len(request.prompt))
     line_breaks = tuple((token, -math.inf) for token in vocabulary.holding(b"\n"))
-    long = replace(own, min_new_tokens=length, max_new_tokens=length, stop_strings=(), hints=line_breaks)
+    long = replace(own, min_new_tokens=length, max_new_tokens=length, stop_strings=(), logit_bias=line_breaks)
     free = replace(long, repetition_penalty=1.0, no_repeat_ngram_size=0)
     penalised = replace(long, repetition_penalty=USUAL_PENALTY) if long == free else long
     explained, *texts = await asyncio.gather(
-        finish(worker, replace(request, strategy=replace(own, max_new_tokens=1), explain=TOKENS_SHOWN)),
-        *(finish(worker, replace(request, strategy=strategy)) for strategy in (free, penalised)),
+        finish(worker, replace(request, params=replace(own, max_new_tokens=1), explain=TOKENS_SHOWN)),
+        *(finish(worker, replace(request, params=params)) for params in (free, penalised)),
     )
 
     async def shown(text: str) -> str:
@@ -61,6 +61,8 @@ async def look_inside(worker: Worker, vocabulary: Vocabulary, trial: Trial, veto
     )
 
 
-def _penalties(strategy: Strategy) -> str:
+def _penalties(params: SamplingParams) -> str:
     keys = ("repetition_penalty", "no_repeat_ngram_size")
-    return ", ".join(f"{key}={value}" for key in keys if (value := getattr(strategy, key)) != getattr(Strategy, key))
+    return ", ".join(
+        f"{key}={value}" for key in keys if (value := getattr(params, key)) != getattr(SamplingParams, key)
+    )

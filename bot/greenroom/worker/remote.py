@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import openai
 
 from greenroom.config.settings import ModelSettings
-from greenroom.engine.request import Candidate, Done, FinishReason, Request, Strategy
+from greenroom.engine.request import Candidate, Done, FinishReason, Request, SamplingParams
 from greenroom.prompt.layout import Layout
 from greenroom.prompt.remote import Messages
 from greenroom.worker.interface import Busy, Status, WorkerError
@@ -50,14 +50,14 @@ class RemoteWorker:
         """The API has no way to."""
 
     async def generate(self, request: Request) -> AsyncGenerator[tuple[int, ...] | Done, None]:
-        vocabulary, strategy = self._layout.vocabulary, request.strategy
-        if len(request.prompt) + strategy.max_new_tokens > vocabulary.window:
+        vocabulary, params = self._layout.vocabulary, request.params
+        if len(request.prompt) + params.max_new_tokens > vocabulary.window:
             raise WorkerError(f"the prompt and max_new_tokens do not fit the window of {vocabulary.window}")
         if self._running >= self._settings.max_queue:
             raise Busy
         self._running += 1
         # A reply that goes on comes as a new message, and so without the space before it.
-        text = " " if strategy.go_on and isinstance(self._layout, Messages) else ""
+        text = " " if params.is_continuation and isinstance(self._layout, Messages) else ""
         reason: FinishReason | None = None
         deadline = time.monotonic() + self._settings.hang_seconds
         try:
@@ -66,9 +66,9 @@ class RemoteWorker:
                     piece, ended = _read(chunk)
                     if piece:
                         text, deadline = text + piece, time.monotonic() + self._settings.hang_seconds
-                    if stops := [at for stop in strategy.stop_strings if (at := text.find(stop)) >= 0]:
+                    if stops := [at for stop in params.stop_strings if (at := text.find(stop)) >= 0]:
                         text, reason = text[: min(stops)], "stop"
-                    elif ended or len(text) > strategy.max_new_tokens * LONGEST_TOKEN:
+                    elif ended or len(text) > params.max_new_tokens * LONGEST_TOKEN:
                         reason = "length" if ended in (None, "length") else "stop"
                     if reason or time.monotonic() > deadline:
                         break
@@ -87,23 +87,23 @@ class RemoteWorker:
         yield Done(0, (Candidate(vocabulary.encode(text), text, reason, ()),), 0)
 
     async def _open(self, request: Request) -> Any:
-        strategy, settings = request.strategy, self._settings
+        params, settings = request.params, self._settings
         extra: dict[str, float] = {
-            key: value for key in settings.extra_keys if (value := getattr(strategy, key)) != getattr(Strategy, key)
+            key: value for key in settings.extra_keys if (value := getattr(params, key)) != getattr(SamplingParams, key)
         }
         if "repetition_penalty" in extra:  # llama-server's name for it
             extra["repeat_penalty"] = extra["repetition_penalty"]
         options: dict[str, Any] = {
             "model": settings.name,
             "stream": True,
-            "max_tokens": strategy.max_new_tokens,
-            "temperature": strategy.temperature if strategy.do_sample else 0,
-            "top_p": strategy.top_p,
+            "max_tokens": params.max_new_tokens,
+            "temperature": params.temperature if params.do_sample else 0,
+            "top_p": params.top_p,
             "seed": request.seed,
-            "stop": list(strategy.stop_strings[:MOST_STOPS]) or openai.omit,
+            "stop": list(params.stop_strings[:MOST_STOPS]) or openai.omit,
             "extra_body": extra,
         }
-        if isinstance(self._layout, Messages) and strategy.reply_only:
+        if isinstance(self._layout, Messages) and params.reply_only:
             messages: Any = self._layout.messages(request.prompt)
             return await self._client.chat.completions.create(messages=messages, **options)
         return await self._client.completions.create(prompt=self._layout.vocabulary.decode(request.prompt), **options)

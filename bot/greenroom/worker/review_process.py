@@ -12,8 +12,8 @@ class Reviews:
     """Each takes milliseconds, so it is done as it arrives."""
 
     def __init__(self, ranker: str) -> None:
-        from greenroom.review.abuse import AbuseMeter
-        from greenroom.review.meaning import load_meaning
+        from greenroom.worker.review.abuse import AbuseMeter
+        from greenroom.worker.review.meaning import load_meaning
 
         self._meaning, self._abuse = load_meaning(ranker), AbuseMeter()
         self._done: list[Event | Scores] = []

@@ -13,7 +13,7 @@ from typing import Any
 from numba.core.config import reload_config
 from numpy.typing import NDArray
 
-from greenroom.engine.cpu import picker, threads
+from greenroom.engine.cpu import sampler, threads
 from greenroom.engine.model_files import weight_files
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def keep_kernels(folder: Path) -> None:
     """numba writes atomically, but notices a change only in a kernel's own file. Hence a folder for each version."""
     os.environ["NUMBA_CACHE_DIR"] = str(folder / f"kernels-{_code_version()}")
     reload_config()
-    entry_points: list[Any] = [threads.work, picker.top, picker.trim, picker.draw]
+    entry_points: list[Any] = [threads.work, sampler.top, sampler.trim, sampler.draw]
     for entry_point in entry_points:
         with suppress(RuntimeError):  # nowhere to write, so they are compiled at each start
             entry_point.enable_caching()

@@ -60,7 +60,7 @@ class Program:
         """`buffers` holds "x" and "head", and gains whatever else is needed. Programs can share it."""
         self._shape, self._weights, self._matrices, self._buffers = shape, weights, shape.matrices(), buffers
         self._stages: list[NDArray[Any]] = []
-        decode(self, shape, self._buffer("x", shape.width), adapted)
+        decode(self, shape, self._buffer("x", shape.hidden_size), adapted)
         self.stages = np.concatenate(self._stages)
 
     def norm(self, x: Value, name: str) -> Value:

@@ -15,9 +15,9 @@ from greenroom.engine.checkpoint import Checkpoint
 from greenroom.engine.cpu import disk
 from greenroom.engine.cpu.blocks import BLOCK_BYTES, SIDE
 from greenroom.engine.cpu.layers import LINEAR_ROWS
-from greenroom.engine.cpu.picker import CpuPicker
 from greenroom.engine.cpu.program import MODEL, REMEMBER, Program, aligned, record
-from greenroom.engine.cpu.threads import Crew
+from greenroom.engine.cpu.sampler import CpuSampler
+from greenroom.engine.cpu.threads import ThreadPool
 from greenroom.engine.cpu.weights import PackedWeights, pack_adapter
 from greenroom.engine.runner import BATCH_ROWS, CHUNK, Feed
 from greenroom.engine.shape import Shape
@@ -38,12 +38,15 @@ class CpuRunner:
     shared_chunk = 96
 
     def __init__(self, checkpoint: Checkpoint, vocabulary: Vocabulary, pages: int, threads: int, saved: Path) -> None:
-        self.picker = CpuPicker()
+        self.sampler = CpuSampler()
         self._shape = shape = checkpoint.shape
         self._embeddings = checkpoint.rows_of("tokens")
         self._positions = None if shape.llama else checkpoint.read("positions")[0].float().numpy().copy()
         self._weights = PackedWeights(shape)
-        self._buffers = {"x": aligned(CHUNK + BATCH_ROWS, shape.width), "head": aligned(BATCH_ROWS, shape.vocabulary)}
+        self._buffers = {
+            "x": aligned(CHUNK + BATCH_ROWS, shape.hidden_size),
+            "head": aligned(BATCH_ROWS, shape.vocabulary),
+        }
         self._program = Program(shape, self._weights.parts, self._buffers)
         self._adapted = loader(self._program_with)
         self._pages = aligned(pages, page_bytes(shape), dtype=np.uint8)
@@ -65,7 +68,7 @@ class CpuRunner:
         group = shape.heads // shape.kv_heads
         self._span = max(1, QUERY_ROWS // group)
         attending = 8 * (self._span * group + 1) * (vocabulary.window + 2 * SIDE + shape.head_size)
-        self._crew = Crew(threads, max(attending, 4 * widest, 4 * LINEAR_ROWS * SIDE))
+        self._thread_pool = ThreadPool(threads, max(attending, 4 * widest, 4 * LINEAR_ROWS * SIDE))
 
         path = disk.weights_path(saved, checkpoint.folder, vocabulary.window)
         if not disk.read_weights(path, self._weights.data):
@@ -76,7 +79,7 @@ class CpuRunner:
     def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int, adapter: str = "") -> PagedSequence | None:
         return self._cache.open(prompt, rows, new_tokens, self._adapted(adapter) if adapter else None)
 
-    def read(self, feeds: list[Feed]) -> Tensor:
+    def forward(self, feeds: list[Feed]) -> Tensor:
         # Each token is (id, position, index of its page table). The scored ones go first.
         scored: list[tuple[int, int, int]] = []
         others: list[tuple[int, int, int]] = []
@@ -94,12 +97,14 @@ class CpuRunner:
                 others += row
         spans = [(len(scored) + at, count) for at, count in spans] + [(at, 1) for at in range(len(scored))]
         program = cast(Program | None, feeds[0].sequence.variant) or self._program
-        self._crew.run(self._model, program.stages, *self._lay_out(scored + others, tables, spans), len(scored))
+        self._thread_pool.run(self._model, program.stages, *self._lay_out(scored + others, tables, spans), len(scored))
         return torch.from_numpy(self._buffers["head"][: len(scored)])
 
     def _program_with(self, pairs: Pairs) -> Program:
         fused = fuse(pairs, self._shape)
-        if max((len(down) for down, _ in fused.values()), default=0) > max(self._shape.width, self._shape.inner):
+        if max((len(down) for down, _ in fused.values()), default=0) > max(
+            self._shape.hidden_size, self._shape.intermediate_size
+        ):
             raise ValueError("its rank is above the model's own width")  # which the working memory is sized by
         return Program(self._shape, self._weights.parts | pack_adapter(fused), self._buffers, fused.keys())
 
@@ -130,10 +135,10 @@ class CpuRunner:
         batch = self._lay_out(tokens, [list(range(pages_for(count)))], [(at, 1) for at in range(count)])
         ordinary = slice(1, count)  # the first token's state is like no other
         for layer, part in enumerate(np.split(stages[:-1], np.flatnonzero(stages["kind"] == REMEMBER))):
-            self._crew.run(self._model, part, *batch, count)
+            self._thread_pool.run(self._model, part, *batch, count)
             if layer < self._shape.layers:
                 qkv = torch.from_numpy(self._buffers["qkv"][ordinary])
                 self._weights.fit_cache(self._shape, vocabulary.window, layer, qkv)
-        integers = self._arrays["integers"][: count * self._shape.width].reshape(count, -1)
+        integers = self._arrays["integers"][: count * self._shape.hidden_size].reshape(count, -1)
         states = integers[ordinary] * self._arrays["units"][ordinary, None]
         self._weights.pack_head(checkpoint, torch.from_numpy(states))

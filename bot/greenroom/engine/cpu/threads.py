@@ -85,7 +85,7 @@ def work(
     return True
 
 
-class Crew:
+class ThreadPool:
     """The calling thread and its helpers. Between steps the helpers sleep."""
 
     def __init__(self, threads: int, scratch_bytes: int) -> None:

@@ -23,7 +23,7 @@ Parts = dict[str, NDArray[Any]]
 
 
 def fits_blocks(shape: Shape) -> bool:
-    return not any(size % SIDE for size in (shape.width, shape.inner, shape.head_size))
+    return not any(size % SIDE for size in (shape.hidden_size, shape.intermediate_size, shape.head_size))
 
 
 def _layout(shape: Shape) -> dict[str, tuple[tuple[int, ...], type]]:
@@ -34,7 +34,7 @@ def _layout(shape: Shape) -> dict[str, tuple[tuple[int, ...], type]]:
         layout[f"{name}.bias"] = (tiles * SIDE,), np.float32
     for layer in range(shape.layers):
         layout[f"{layer}.cache"] = (2 * shape.kv_heads, 2, shape.head_size), np.float32
-    layout["final.shift"] = (shape.width,), np.float32
+    layout["final.shift"] = (shape.hidden_size,), np.float32
     return layout | {name: ((2, size), np.float32) for name, size in shape.norms().items()}
 
 

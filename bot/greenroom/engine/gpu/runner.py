@@ -12,8 +12,8 @@ from greenroom.engine.cache import PAGE, Cache, PagedSequence, pages_for
 from greenroom.engine.checkpoint import Checkpoint
 from greenroom.engine.gpu.graphs import Capture, Graphs, Size
 from greenroom.engine.gpu.operations import TensorOperations
-from greenroom.engine.picker import Picker
 from greenroom.engine.runner import BATCH_ROWS, CHUNK, Feed
+from greenroom.engine.sampler import Sampler
 from greenroom.engine.shape import Shape
 
 Row = tuple[list[int], int, list[int]]  # tokens, the position of the first, and page numbers
@@ -35,7 +35,7 @@ class TensorRunner:
         dtype: torch.dtype,
         capture: Capture | None = None,
     ) -> None:
-        self.picker = Picker()
+        self.sampler = Sampler()
         self.shared_chunk = 32 if device.type == "cpu" else CHUNK
         self._most_pages = pages_for(window)
         # Two more pages for padding: one that it reads, which stays zero, and one that it writes.
@@ -56,7 +56,7 @@ class TensorRunner:
     def open(self, prompt: tuple[int, ...], rows: int, new_tokens: int, adapter: str = "") -> PagedSequence | None:
         return self._cache.open(prompt, rows, new_tokens, self._adapted(adapter) if adapter else None)
 
-    def read(self, feeds: list[Feed]) -> Tensor:
+    def forward(self, feeds: list[Feed]) -> Tensor:
         """Every row that reads one token shares one pass. A piece of a prompt has a pass of its own."""
         graphs = cast(Graphs | None, feeds[0].sequence.variant) or self.graphs
         single: list[Row] = []

@@ -1,0 +1,1 @@
+"""What a persona is reminded of: lore, and recall of earlier messages."""

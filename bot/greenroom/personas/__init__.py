@@ -1,0 +1,1 @@
+"""The catalog of personas and presets, and which of them a channel uses."""

@@ -1,0 +1,1 @@
+"""One reply's text: sampling candidates, ranking them and cleaning the winner."""
