@@ -1,5 +1,5 @@
-from hypothesis import all_params as st
 from hypothesis import given
+from hypothesis import strategies as st
 
 from greenroom.frontends.discord.splitting import split
 

@@ -6,8 +6,8 @@ import zipfile
 import zlib
 
 import pytest
-from hypothesis import all_params as st
 from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from greenroom.config.settings import Config

@@ -1,8 +1,8 @@
 import time
 
 import pytest
-from hypothesis import all_params as st
 from hypothesis import given
+from hypothesis import strategies as st
 
 from greenroom.domain import Message
 from greenroom.memory.recall import Recall

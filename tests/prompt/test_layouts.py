@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from hypothesis import all_params as st
 from hypothesis import given
+from hypothesis import strategies as st
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 

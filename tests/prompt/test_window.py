@@ -1,8 +1,8 @@
 import re
 
 import pytest
-from hypothesis import all_params as st
 from hypothesis import given
+from hypothesis import strategies as st
 
 from greenroom.prompt import window
 from greenroom.prompt.layout import Line

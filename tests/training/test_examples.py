@@ -3,8 +3,8 @@ from itertools import groupby
 
 import pytest
 import torch
-from hypothesis import all_params as st
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from greenroom.prompt import window
 from greenroom.prompt.layout import Line
