@@ -20,9 +20,10 @@ from greenroom.engine.model_files import locate
 from greenroom.engine.request import Request, SamplingParams
 from greenroom.personas.catalog import Catalog
 from greenroom.training.examples import prepare
-from greenroom.training.fitting import Plan, fit
+from greenroom.training.fitting import fit
 from greenroom.training.material import ASSISTANT, read_material
 from greenroom.training.model import RANK, load_for_training
+from greenroom.training.options import TrainOptions
 from greenroom.training.rows import Rows
 
 ROWS = 24
@@ -66,7 +67,7 @@ def main():
     rows = Rows(rows.train[:ROWS], rows.held_out[:1])
     with TemporaryDirectory() as work:
         model = load_for_training(folder, catalog.model.name, full=False)
-        ours = fit(model, rows, Plan(None, 1, 1e-3, 0), Path(work), torch.device("cpu"), lambda _: None).tokens_a_second
+        ours = fit(model, rows, TrainOptions(epochs=1), Path(work), torch.device("cpu"), lambda _: None).tokens_a_second
         model.save_pretrained(f"{work}/adapter")
         print(f"Greenroom: {ours:.0f} tokens/s")
         for batch_size, bfloat16 in ((8, False), (1, False), (1, True)):

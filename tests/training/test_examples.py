@@ -10,8 +10,9 @@ from greenroom.prompt import window
 from greenroom.prompt.layout import Line
 from greenroom.prompt.loading import load_layout
 from greenroom.training.examples import prepare, whose_lines
+from greenroom.training.loss import SummedLoss
 from greenroom.training.material import Material, Said
-from greenroom.training.model import load_for_training, summed_loss
+from greenroom.training.model import load_for_training
 from greenroom.training.rows import UNLABELLED, Example, collate
 
 GPT2, SMOL = "openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -79,7 +80,7 @@ def test_packed_examples_do_not_see_each_other_and_the_loss_is_transformers_own(
         alone = {key: torch.from_numpy(value) for key, value in collate([[example]]).items()}
         expected += model(**alone).loss.item() * example.labelled.sum()
     packed = {key: torch.from_numpy(value) for key, value in collate([examples]).items()}
-    assert summed_loss(model, packed).item() == pytest.approx(expected, rel=1e-5)
+    assert SummedLoss(model)(packed).item() == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize(

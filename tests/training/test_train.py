@@ -14,7 +14,8 @@ from greenroom.extras import require_extra
 from greenroom.personas.catalog import Catalog
 from greenroom.training import report
 from greenroom.training.installing import install
-from greenroom.training.run import Order, train
+from greenroom.training.options import TrainOptions
+from greenroom.training.run import train
 from tests.processes import greenroom
 
 
@@ -27,7 +28,7 @@ def catalog(home, tiny):
 
 @pytest.mark.parametrize("full", [False, True])
 def test_training_ends_with_a_persona_that_the_running_bot_can_pick(catalog, home, capsys, full):
-    train(catalog, Order("ada", [home / "talk.txt"], "ada", full, epochs=2, learning_rate=0.02))
+    train(catalog, "ada", [home / "talk.txt"], "ada", TrainOptions(full=full, epochs=2, learning_rate=0.02))
     before, after = map(float, re.search(r"([\d.]+) before, ([\d.]+) after", capsys.readouterr().out).groups())
     assert after < before / 2
     assert catalog.reload().errors == []
@@ -58,14 +59,14 @@ def test_an_interrupted_run_damages_nothing_and_goes_on(catalog, home, capsys):
     torn.mkdir()
     (torn / "trainer_state.json").write_text('{"global_step": 9')
 
-    train(catalog, Order("brine", [home / "talk.txt"], "Ada", epochs=8, minutes=0.01))
+    train(catalog, "brine", [home / "talk.txt"], "Ada", TrainOptions(epochs=8, minutes=0.01))
     assert "Going on with" in capsys.readouterr().out
     assert re.fullmatch(re.escape(before) + r"adapter: trained/brine-[\d-]+\n", persona.read_text())
 
 
 def test_an_unknown_speaker_is_refused_before_anything_is_written(catalog, home):
     with pytest.raises(UserError, match=r"nobody in these files is called 'Captain Brine'\. Choose from: Ada, Sam"):
-        train(catalog, Order("brine", [home / "talk.txt"]))
+        train(catalog, "brine", [home / "talk.txt"], None, TrainOptions())
     assert not (home / "personas/trained").exists()
 
 

@@ -33,10 +33,14 @@ def train(
     require_extra("train", "Training")
     from greenroom.config.settings import Config
     from greenroom.personas.catalog import Catalog
-    from greenroom.training.run import Order, train
+    from greenroom.training.options import TrainOptions
+    from greenroom.training.run import train
 
     catalog = Catalog(Config.load(context.obj))
+    options = TrainOptions(
+        full=full, minutes=minutes, epochs=epochs, learning_rate=learning_rate, seed=seed, keep_last=keep_last
+    )
     try:
-        train(catalog, Order(id, files, speaker, full, minutes, epochs, learning_rate, seed, keep_last))
+        train(catalog, id, files, speaker, options)
     except OSError as error:
         raise UserError(f"Training stopped: {error}. Check the disk, and run the same command to go on.") from None

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,7 +16,9 @@ from torch import Tensor
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from greenroom.errors import UserError
-from greenroom.training.model import has_bfloat16, summed_loss
+from greenroom.training.loss import SummedLoss
+from greenroom.training.model import fast_layers, has_bfloat16
+from greenroom.training.options import TrainOptions
 from greenroom.training.rows import UNLABELLED, Row, Rows, collate
 
 CHECKS, LONGEST_GAP = 8, 600  # held-out checks in a run, each with a checkpoint; and seconds between two
@@ -24,16 +27,7 @@ ENOUGH_STEPS, FEWEST_EPOCHS, MOST_EPOCHS = 100, 2, 15
 
 
 @dataclass(frozen=True)
-class Plan:
-    minutes: float | None
-    epochs: int | None
-    learning_rate: float
-    seed: int
-    keep_last: bool = False
-
-
-@dataclass(frozen=True)
-class Course:
+class TrainResult:
     """How a run went. Losses are by step, and the held-out ones begin before the first."""
 
     train: dict[int, float]
@@ -43,8 +37,14 @@ class Course:
 
 
 class LabelledTrainer(Trainer):
+    """A Trainer whose loss is the mean over the labelled tokens."""
+
+    @cached_property
+    def summed_loss(self) -> SummedLoss:
+        return SummedLoss(self.model)
+
     def compute_loss(self, model: Any, inputs: dict[str, Tensor], *_: Any, **__: Any) -> Tensor:
-        return summed_loss(model, inputs) / (inputs["labels"] != UNLABELLED).sum().clamp(min=1)
+        return self.summed_loss(inputs) / (inputs["labels"] != UNLABELLED).sum().clamp(min=1)
 
     @torch.no_grad()
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
@@ -52,7 +52,8 @@ class LabelledTrainer(Trainer):
         model: Any = self.model
         batches = [self._prepare_inputs(_batch([row])) for row in cast(list[Row], self.eval_dataset)]
         model.eval()
-        loss = sum(summed_loss(model, batch).item() for batch in batches)
+        with self.accelerator.autocast():
+            loss = sum(self.summed_loss(batch).item() for batch in batches)
         metrics = {"eval_loss": loss / max(1, sum(int((batch["labels"] != UNLABELLED).sum()) for batch in batches))}
         self.log(metrics)
         return metrics
@@ -94,15 +95,17 @@ class Pace(TrainerCallback):
         return self.progress
 
 
-def fit(model: Any, rows: Rows, plan: Plan, work: Path, device: torch.device, show: Callable[[float], None]) -> Course:
+def fit(
+    model: Any, rows: Rows, options: TrainOptions, work: Path, device: torch.device, show: Callable[[float], None]
+) -> TrainResult:
     """Goes on from the last checkpoint in `work`, and leaves the model as it is to be kept."""
     at_once = 1 if device.type == "cpu" else max(1, min(8, len(rows.train) // 100))
-    epochs = plan.epochs or min(max(FEWEST_EPOCHS, math.ceil(ENOUGH_STEPS * at_once / len(rows.train))), MOST_EPOCHS)
+    epochs = options.epochs or min(max(FEWEST_EPOCHS, math.ceil(ENOUGH_STEPS * at_once / len(rows.train))), MOST_EPOCHS)
     arguments = TrainingArguments(
         output_dir=str(work),
         per_device_train_batch_size=at_once,
         num_train_epochs=epochs,
-        seed=plan.seed,
+        seed=options.seed,
         use_cpu=device.type == "cpu",
         bf16=has_bfloat16(device),
         # Pace says when to check and save.
@@ -110,21 +113,21 @@ def fit(model: Any, rows: Rows, plan: Plan, work: Path, device: torch.device, sh
         eval_steps=10**9,
         save_steps=10**9,
         save_total_limit=2,
-        load_best_model_at_end=not plan.keep_last,
+        load_best_model_at_end=not options.keep_last,
         logging_steps=1,
         disable_tqdm=True,
         report_to="none",
         remove_unused_columns=False,
         dataloader_pin_memory=False,
     )
-    pace, seen = Pace(plan.minutes, show), []
+    pace, seen = Pace(options.minutes, show), []
 
     def count_and_batch(chosen: list[Row]) -> dict[str, Tensor]:
         seen.append(sum(len(example.tokens) for row in chosen for example in row))
         return _batch(chosen)
 
     learning = [parameter for parameter in model.to(device).parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(learning, plan.learning_rate, weight_decay=0, fused=True)
+    optimizer = torch.optim.AdamW(learning, options.peak_rate, weight_decay=0, fused=True)
     trainer = LabelledTrainer(
         model,
         arguments,
@@ -135,7 +138,6 @@ def fit(model: Any, rows: Rows, plan: Plan, work: Path, device: torch.device, sh
         optimizers=(optimizer, torch.optim.lr_scheduler.LambdaLR(optimizer, pace.rate)),
     )
     trainer.remove_callback(PrinterCallback)
-    before = trainer.evaluate()["eval_loss"]
 
     def stop(number: int, _: object) -> None:
         pace.interrupted = True
@@ -143,7 +145,9 @@ def fit(model: Any, rows: Rows, plan: Plan, work: Path, device: torch.device, sh
 
     handlers = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        trainer.train(resume_from_checkpoint=last_checkpoint(work))
+        with fast_layers(model, device):
+            before = trainer.evaluate()["eval_loss"]
+            trainer.train(resume_from_checkpoint=last_checkpoint(work))
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
@@ -154,8 +158,8 @@ def fit(model: Any, rows: Rows, plan: Plan, work: Path, device: torch.device, sh
     train, held_out = (
         {int(each["step"]): each[key] for each in history if key in each} for key in ("loss", "eval_loss")
     )
-    kept = max(held_out) if plan.keep_last else min(held_out, key=held_out.__getitem__)
-    return Course(train, {0: before} | held_out, kept, sum(seen) / pace.working if pace.working else 0)
+    kept = max(held_out) if options.keep_last else min(held_out, key=held_out.__getitem__)
+    return TrainResult(train, {0: before} | held_out, kept, sum(seen) / pace.working if pace.working else 0)
 
 
 def last_checkpoint(work: Path) -> str | None:

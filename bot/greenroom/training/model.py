@@ -1,62 +1,72 @@
-"""Loading a model for training, and its loss."""
+"""Loading a model for training."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import torch
-from peft import LoraConfig, get_peft_model
-from torch import Tensor
-from torch.nn import functional
+from peft import LoraConfig, PeftModel, get_peft_model
+from peft.helpers import disable_input_dtype_casting
+from peft.tuners.lora import LoraLayer
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from greenroom.training.rows import UNLABELLED
+from greenroom.training.attention import BLOCKED
 
 RANK = 16
 
 
-def load_for_training(folder: Path, name: str, *, full: bool) -> Any:
+def load_for_training(folder: Path, name: str, *, full: bool, start_from: Path | None = None) -> Any:
+    """The model in `folder`, whole or with a LoRA adapter to train. `start_from` is an adapter to go on from."""
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    gpt2 = config.model_type == "gpt2"
-    if gpt2:  # on a CPU, dropout's random numbers and the unfused GELU take longer than the matrix products
+    is_gpt2 = config.model_type == "gpt2"
+    if is_gpt2:
+        # On a CPU, dropout's random numbers and the unfused GELU take longer than the matrix products.
         config.update({"attn_pdrop": 0.0, "resid_pdrop": 0.0, "embd_pdrop": 0.0})
         config.activation_function = config.activation_function.replace("gelu_new", "gelu_pytorch_tanh")
     model: Any = AutoModelForCausalLM.from_pretrained(
         folder, config=config, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
     )
-    if full:
+    if start_from:
+        model = PeftModel.from_pretrained(model, start_from, is_trainable=True)
+        if full:
+            return model.merge_and_unload().requires_grad_(True)
+    elif full:
         return model
-    lora = LoraConfig(
-        task_type="CAUSAL_LM", r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", fan_in_fan_out=gpt2
-    )
-    model = get_peft_model(model, lora)
-    model.peft_config["default"].base_model_name_or_path = name  # not its place in this machine's cache
+    else:
+        lora = LoraConfig(
+            task_type="CAUSAL_LM", r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", fan_in_fan_out=is_gpt2
+        )
+        model = get_peft_model(model, lora)
+    # peft would record the model's place in this computer's cache, which means nothing elsewhere.
+    model.peft_config["default"].base_model_name_or_path = name
     return model
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """In hardware. Emulated, it is slower than float32."""
+    """Whether the hardware has it. Emulated, it is slower than float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def summed_loss(model: Any, batch: dict[str, Tensor]) -> Tensor:
-    """Logits are computed only where there is a label."""
-    targets = functional.pad(batch["labels"][:, 1:], (0, 1), value=UNLABELLED)
-    wanted, head = targets != UNLABELLED, model.get_output_embeddings()
-
-    def labelled_only(hidden: Tensor) -> Tensor:
-        # GPT-2's logits are near -100, too coarse in bfloat16. So only the differences from the means are multiplied
-        # in that, and the rest is added in float32.
-        states, weight = hidden[wanted].float(), head.weight
-        state_mean, row_mean = states.mean(0).detach(), weight.mean(0).detach()
-        small = functional.linear(states - state_mean, weight - row_mean).float()
-        with torch.autocast(hidden.device.type, enabled=False):
-            logits: Tensor = small + functional.linear(state_mean, weight, head.bias)
-            return logits.add_((states - state_mean) @ row_mean[:, None])
-
-    # The model's own forward pass is kept, since some models scale or cap what their head gives.
-    with patch.object(head, "forward", labelled_only):
-        logits = model(input_ids=batch["input_ids"], position_ids=batch["position_ids"], use_cache=False).logits
-    return functional.cross_entropy(logits, targets[wanted], reduction="sum")
+@contextmanager
+def fast_layers(model: Any, device: torch.device) -> Iterator[None]:
+    """Sets a model up for training under bfloat16 autocast, where the device has that, and restores it afterwards."""
+    if not has_bfloat16(device):
+        yield
+        return
+    attention = model.config._attn_implementation
+    if device.type == "cpu" and model.config.model_type == "gpt2":
+        model.set_attn_implementation(BLOCKED)
+    # Autocast would convert the frozen layers under an adapter afresh at every step.
+    frozen = [module.get_base_layer() for module in model.modules() if isinstance(module, LoraLayer)]
+    for layer in frozen:
+        layer.to(torch.bfloat16)
+    try:
+        with disable_input_dtype_casting(model):
+            yield
+    finally:
+        model.set_attn_implementation(attention)
+        for layer in frozen:
+            layer.to(torch.float32)

@@ -15,7 +15,7 @@ from greenroom.prompt import window
 from greenroom.prompt.layout import Line
 from greenroom.prompt.text import one_line, speaker_name
 from greenroom.prompt.words import runs
-from greenroom.training.fitting import Course
+from greenroom.training.fitting import TrainResult
 from greenroom.training.material import Material
 from greenroom.writing.cleaning import Cleaner
 
@@ -24,10 +24,10 @@ SAMPLES = 5
 OPENERS = ("Hello! Who are you?", "What do you know a lot about?", "Tell me something.", "How does it work?", "Why?")
 
 
-def print_figures(course: Course, *, warn: bool) -> None:
-    before, after = course.held_out[0], course.held_out[course.kept]
+def print_figures(result: TrainResult, *, warn: bool) -> None:
+    before, after = result.held_out[0], result.held_out[result.kept]
     print(f"Held-out perplexity: {math.exp(before):.1f} before, {math.exp(min(after, 50)):.1f} after.")
-    print(f"{len(course.train):,} steps, at {course.tokens_a_second:,.0f} tokens a second.\n")
+    print(f"{len(result.train):,} steps, at {result.tokens_a_second:,.0f} tokens a second.\n")
     if warn and after >= before:
         print("Warning: training did not help on the held-out text. Add more, or use a lower --learning-rate.\n")
 
@@ -56,15 +56,15 @@ def _messages(material: Material, speakers: set[str]) -> list[str]:
     return [*OPENERS[:1], *asked[:: max(1, len(asked) // SAMPLES)][1:], *OPENERS[1:]][:SAMPLES]
 
 
-def plot_losses(course: Course, path: Path) -> None:
+def plot_losses(result: TrainResult, path: Path) -> None:
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    steps, losses = np.array([*course.train.items()]).T
+    steps, losses = np.array([*result.train.items()]).T
     span = max(1, len(steps) // 25)
     smooth = np.convolve(losses, np.ones(span) / span, "valid")
     axes.plot(steps[span // 2 :][: len(smooth)], smooth, label=f"Training (mean of {span} steps)")
-    axes.plot([*course.held_out], [*course.held_out.values()], "o-", label="Held out")
-    axes.plot(course.kept, course.held_out[course.kept], "k*", markersize=14, label="Kept")
+    axes.plot([*result.held_out], [*result.held_out.values()], "o-", label="Held out")
+    axes.plot(result.kept, result.held_out[result.kept], "k*", markersize=14, label="Kept")
     axes.set(xlabel="Step", ylabel="Loss")
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)

@@ -1,0 +1,1 @@
+"""The data and commands that make the weights which Greenroom ships."""
