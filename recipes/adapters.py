@@ -1,12 +1,16 @@
 """Rebuilds the shipped adapters: `python -m recipes.adapters`. After an interruption, the same command goes on."""
 
 import argparse
+import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from greenroom.engine.model_files import ADAPTER_WEIGHTS
+from safetensors.numpy import load_file, save
+
+from greenroom.engine.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, SHIPPED_ADAPTERS, locate
+from greenroom.personas.chat_adapters import DIGEST_FILE, weights_digest
 from greenroom.prompt.layout import Layout, Line
 from greenroom.prompt.loading import load_layout
 from greenroom.training.job import TrainJob
@@ -14,8 +18,10 @@ from greenroom.training.options import TrainOptions
 from greenroom.training.rows import Example, Rows
 from recipes.clutter import Clutter
 from recipes.corpus import Conversation, Reply, read_corpus
+from recipes.episodes import generate
 
 WORK = Path(__file__).parents[1] / "data" / "recipes"
+MODELS = ("openai-community/gpt2", "openai-community/gpt2-medium")
 HELD_OUT = 4  # These few conversations of a stage only show that its loss is falling.
 
 
@@ -24,10 +30,14 @@ class Stage:
     """One pass over some of the corpus. Each stage goes on from the one before."""
 
     files: tuple[str, ...]
+    episodes: int  # generated conversations on hard facts
     learning_rate: float
 
 
-STAGES = (Stage(files=("*-00.txt",), learning_rate=1e-3),)
+STAGES = (
+    Stage(files=("*-00.txt",), episodes=0, learning_rate=1e-3),
+    Stage(files=("*-0[1-9].txt", "*-1[0-2].txt"), episodes=350, learning_rate=7e-4),
+)
 
 
 def conversations_for(stage: Stage, chance: Random) -> list[Conversation]:
@@ -35,6 +45,7 @@ def conversations_for(stage: Stage, chance: Random) -> list[Conversation]:
     clutter = Clutter(conversations, chance)
     for conversation in conversations:
         clutter.add_to(conversation)
+    conversations += [generate(character, chance) for character in chance.choices(conversations, k=stage.episodes)]
     chance.shuffle(conversations)
     return conversations
 
@@ -79,13 +90,27 @@ def train(model: str, device: str) -> Path:
     return adapter
 
 
+def ship(model: str, adapter: Path) -> None:
+    """Copies an adapter into the package, in half precision."""
+    folder = SHIPPED_ADAPTERS / Path(model).name
+    folder.mkdir(parents=True, exist_ok=True)
+    weights = {name: values.astype("float16") for name, values in load_file(adapter / ADAPTER_WEIGHTS).items()}
+    (folder / ADAPTER_WEIGHTS).write_bytes(save(weights, metadata={"format": "pt"}))
+    # Settings that are off are left out, so that an older peft can read the file too.
+    config = {key: value for key, value in json.loads((adapter / ADAPTER_CONFIG).read_bytes()).items() if value}
+    config["target_modules"].sort()
+    (folder / ADAPTER_CONFIG).write_text(json.dumps(config, indent=2) + "\n", "utf-8")
+    (folder / DIGEST_FILE).write_text(weights_digest(locate(model, weights=True)) + "\n", "utf-8")
+    print(f"Wrote {folder}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", help="Default: both.")
+    parser.add_argument("models", nargs="*", help=f"Default: {', '.join(MODELS)}.")
     parser.add_argument("--device", default="auto")
     arguments = parser.parse_args()
-    for model in arguments.models:
-        train(model, arguments.device)
+    for model in arguments.models or MODELS:
+        ship(model, train(model, arguments.device))
 
 
 if __name__ == "__main__":
