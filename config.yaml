@@ -3,10 +3,11 @@
 # Edits apply as soon as you save, but model, database, personas, extensions and discord.message_content need a restart.
 
 model:
-  name: openai-community/gpt2   # a Hugging Face id, or a folder
+  name: openai-community/gpt2-medium   # a Hugging Face id, or a folder
   device: auto                  # auto | cuda | cuda:N | mps | cpu
   precision: auto               # auto | float32 | float16 | bfloat16 | int8
-  # name: HuggingFaceTB/SmolLM2-360M-Instruct   # in place of the above: better replies, for more time and memory
+  # name: HuggingFaceTB/SmolLM2-1.7B-Instruct   # in place of the above: for real conversation, given 4 GB of memory
+  # name: openai-community/gpt2                 # or this, for the smallest machines
   # cache_mb: 300               # memory for what channels have already said; the default follows the machine
 
 # database: sqlite:///data/greenroom.db

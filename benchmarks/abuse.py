@@ -31,7 +31,7 @@ def rows(path):
 
 async def replies_to(lines, rounds, chance):
     """What GPT-2 says next, after four of the lines."""
-    settings, found = ModelSettings(), set()
+    settings, found = ModelSettings(name="openai-community/gpt2"), set()
     vocabulary = Vocabulary(locate(settings.name, weights=False))
     async with LocalWorker(settings) as worker:
         for seed in range(rounds):

@@ -31,7 +31,7 @@ class TimedPosts(list):
 async def bot_under_test(server, model, seen):
     server.posts = TimedPosts()
     with tempfile.TemporaryDirectory() as home:
-        (Path(home) / "config.yaml").write_text("model: {device: cpu}")
+        (Path(home) / "config.yaml").write_text("model: {name: openai-community/gpt2, device: cpu}")
         command = (sys.executable, "-m", "benchmarks.load_bot", home, str(server.port), server.token, model)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         process = await asyncio.create_subprocess_exec(*command, **pipes)

@@ -24,7 +24,7 @@ CHANNELS, ROUNDS, PAIRS = 8, 12, 100
 
 async def added_time(on_ray):
     """The same request in turn on a local worker and through Ray, one thread each."""
-    async with LocalWorker(ModelSettings(threads=1)) as local:
+    async with LocalWorker(ModelSettings(name="openai-community/gpt2", threads=1)) as local:
         for tokens in (1, REPLY_TOKENS):
             request = Request(tuple(range(400)), sampled(tokens), channel="timing")
             pairs = [[await milliseconds(finish(each, request)) for each in (local, on_ray)] for _ in range(PAIRS)][5:]

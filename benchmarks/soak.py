@@ -129,7 +129,7 @@ class Soak:
 async def main(log, minutes, lives):
     soak = Soak(log)
     with TemporaryDirectory() as folder:
-        (Path(folder) / "config.yaml").write_text("model: {device: cpu}")
+        (Path(folder) / "config.yaml").write_text("model: {name: openai-community/gpt2, device: cpu}")
         async with soak.server:
             await soak.run(Path(folder), minutes, lives)
         print_table((f"{minutes:g} minutes", "Result"), soak.verdict(Path(folder)))

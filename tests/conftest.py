@@ -52,8 +52,8 @@ def tiny(gpt2, tmp_path_factory):
 
 @pytest.fixture
 def home(tmp_path):
-    """What `greenroom init` writes."""
-    shutil.copy(packaged.CONFIG, tmp_path)
+    """What `greenroom init` writes, but with the smallest GPT-2."""
+    (tmp_path / "config.yaml").write_text(packaged.CONFIG.read_text("utf-8").replace("gpt2-medium", "gpt2"), "utf-8")
     shutil.copytree(packaged.PERSONAS, tmp_path / "personas")
     return tmp_path
 

@@ -81,7 +81,7 @@ def test_a_switch_in_the_terminal_stores_the_greeting(home):
 
 
 def test_generate_continues_raw_text(home):
-    (home / "config.yaml").write_text("model: {precision: float32}")
+    (home / "config.yaml").write_text("model: {name: openai-community/gpt2, precision: float32}")
     settings = ["max_new_tokens=44", "num_beams=2", "early_stopping=true", "no_repeat_ngram_size=2"]
     result = greenroom(home, "generate", FUTURE, *(f"--set={setting}" for setting in settings))
     assert result.stdout.startswith(" uncertain, but it's clear that the future is bright.")

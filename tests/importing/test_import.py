@@ -129,10 +129,17 @@ def test_macros_the_lorebook_and_what_was_left_out(bring, catalog):
     description = (
         "{{char}} rolls {{roll:d6}} for {{random:{{user}},nobody}}{{// hm}}{{comment: x}}{{original}}{{time}}."
     )
-    data = {"name": 1984, "nickname": "Winston", "description": description, "system_prompt": "Obey."}
+    data = {
+        "name": 1984,
+        "nickname": "Winston",
+        "description": description,
+        "system_prompt": "{{original}} Be {{char}}.",
+    }
+    data["post_history_instructions"] = "Obey."
     report = bring("card.json", {"data": data | {"character_book": {"scan_depth": 2, "entries": entries}}})
-    assert "Left out: system_prompt, 1 disabled or empty lorebook entries, the macro {{time}}." in report
+    assert "Left out: post_history_instructions, 1 disabled or empty lorebook entries, the macro {{time}}." in report
     persona = reloaded(catalog).roles["1984"].persona
+    assert persona.instructions == "Be Winston."
     assert (persona.description, persona.lore_depth) == ("Winston rolls 3 for the user.", 2)
     assert [entry.model_dump(exclude_unset=True) for entry in persona.lore] == [
         {"always": True, "text": "Always."},

@@ -10,7 +10,7 @@ from greenroom.engine.model_files import ModelError, locate
 from greenroom.prompt import window
 from greenroom.prompt.layout import Line
 from greenroom.prompt.loading import load_layout
-from greenroom.prompt.template import INSTRUCTION
+from greenroom.prompt.template import INSTRUCTION, LENGTHS, RULES
 from tests.talking import updates
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -49,10 +49,9 @@ def prompt(layout, history, notes=(), description="A pirate.", examples="", repl
 
 
 def test_a_real_template_gives_the_tokens_that_transformers_gives():
+    examples = '\n\nIf someone said: "Rum?"\nYou might reply: "Aye."'
     messages = [
-        ("system", INSTRUCTION.format("Brine") + "A pirate."),
-        ("user", "Sam: Rum?"),
-        ("assistant", "Aye."),
+        ("system", INSTRUCTION.format(name="Brine") + "A pirate." + RULES.format(length=LENGTHS["short"]) + examples),
         ("user", "Mira: Hi\nOmar: Hello"),
         ("assistant", "Ahoy!"),
         ("user", "[It is 1720]\nMira: Where to?"),
@@ -68,7 +67,7 @@ def test_a_real_template_gives_the_tokens_that_transformers_gives():
 @pytest.mark.parametrize(
     ("name", "ending"),
     [
-        ("plain markers", "A pirate.\n\nMira: Hi\nOmar: Hello [/INST]Ahoy!<|endoftext|>[INST] Mira: Where to? [/INST]"),
+        ("plain markers", "say so.\n\nMira: Hi\nOmar: Hello [/INST]Ahoy!<|endoftext|>[INST] Mira: Where to? [/INST]"),
         ("reasoning", "<|user|>Mira: Where to?<|end|><|assistant|><think>\n</think>\n\n"),
         ("dialogpt", "<|endoftext|>".join(["A pirate.", "Hi", "Hello", "Ahoy!", "Where to?", ""])),
     ],

@@ -40,7 +40,11 @@ def test_training_ends_with_a_persona_that_the_running_bot_can_pick(catalog, hom
         assert "Tea" in greenroom(home, "chat", "--persona", "ada", "--seed", "1", stdin="Is it 3?").stdout
         return
     (home / "config.yaml").write_text("")
-    with pytest.raises(UserError, match=r"ada.yaml:3: adapter: this adapter was made for .*tiny.*, not for openai"):
+    # The bot's model changes, and the persona keeps the one that it was trained on.
+    assert "Tea" in greenroom(home, "chat", "--persona", "ada", "--seed", "1", stdin="Is it 3?").stdout
+    with (home / "personas/ada.yaml").open("a") as persona:
+        persona.write("model: distilbert/distilgpt2\n")
+    with pytest.raises(UserError, match=r"ada.yaml:3: adapter: this adapter was made for .*tiny.*, not for distil"):
         Catalog(Config.load(home / "config.yaml"))
 
 

@@ -109,7 +109,7 @@ async def test_a_failed_restart_tells_those_waiting_and_is_tried_again(worker, a
 
 async def test_the_real_worker_reads_ahead_and_then_sleeps(vocabulary):
     prompt = vocabulary.encode("Once upon a time there was a parrot. " * 30)
-    async with LocalWorker(ModelSettings(device="cpu")) as worker:
+    async with LocalWorker(ModelSettings(name="openai-community/gpt2", device="cpu")) as worker:
         await worker.ready()
         process = psutil.Process(worker.pid)
         worker.read_ahead(ReadAhead("a", [prompt]))

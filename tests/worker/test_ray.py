@@ -27,7 +27,12 @@ async def test_two_workers_on_ray(home, store, local_discord):
         return done.cached_tokens
 
     with local_ray() as address:
-        model = {"threads": 1, "cache_mb": 100, "ray": {"address": address, "workers": 2}}
+        model = {
+            "name": "openai-community/gpt2",
+            "threads": 1,
+            "cache_mb": 100,
+            "ray": {"address": address, "workers": 2},
+        }
         slow = {"temperature": 1, "max_new_tokens": 80, "min_new_tokens": 80}
         (home / "config.yaml").write_text(json.dumps({"model": model, "presets": {"balanced": slow}}))
         config = Config.load(home / "config.yaml")

@@ -4,6 +4,7 @@ import pytest
 
 from greenroom.app import add_built_in_hooks
 from greenroom.engine.request import Candidate, Done
+from greenroom.writing.scene import Note
 from tests.processes import greenroom
 from tests.reviewing import InlineReviewer
 from tests.talking import A, reply
@@ -44,22 +45,33 @@ async def test_echoes_and_repeats_are_rejected_and_counted(chat, offer):
     assert (await chat.inspect(A.id)).details.rejected == {"echo": 1, "repeat": 1, "empty": 1}
 
 
-async def test_sampling_leans_away_from_an_opening_that_has_become_a_habit(chat, model, offer, vocabulary):
-    for number in range(3):
-        offer(["matey, hello.", "matey, what a day.", "Aye."][number])
-        await reply(chat, f"Remark {number}.")
-    leanings = [dict(request.params.logit_bias)[vocabulary.encode(" matey")[0]] > 0 for request in model.requests]
-    assert leanings == [True, True, False]
+@pytest.mark.parametrize("habit", ["Well now, {}.", "That is {}, matey."])
+async def test_an_opening_or_a_word_that_has_become_a_habit_loses_to_a_less_likely_reply(chat, offer, habit):
+    chat.hooks.rank[:] = []
+    await chat.use_preset(A, "picky")
+    posted = []
+    for number, word in enumerate(["grand", "splendid", "odd"]):
+        offer(habit.format(word), ["Aye.", "Nay.", "Perhaps."][number])
+        posted.append(await reply(chat, f"Remark {number}."))
+    assert posted == [habit.format("grand"), habit.format("splendid"), "Perhaps."]
 
 
-async def test_only_best_of_is_steered_and_a_busy_worker_samples_fewer(chat, model, offer):
+async def test_a_notes_answer_wins_over_likelier_replies_but_the_note_is_not_pasted(chat, offer):
+    async def tide(scene):
+        return Note("High tide is at Nine.", answer=("nine",))
+
+    chat.hooks.context.append(tide)
+    offer("The tide is high at noon.", "[High tide is at Nine.] Aye.", "Around nine, I reckon.")
+    assert await reply(chat, "When is the tide high?") == "Around nine, I reckon."
+
+
+async def test_a_busy_worker_samples_fewer(chat, model, offer):
     for number, (queued, preset) in enumerate([(0, "balanced"), (40, "balanced"), (0, "quick"), (0, "beams")]):
         model.running = queued
         await chat.use_preset(A, preset)
         offer(f"Number {number}.")
         await reply(chat, "What is your parrot called?")
-    asked = [(request.params.best_of, bool(request.params.logit_bias)) for request in model.requests]
-    assert asked == [(12, True), (2, True), (1, False), (1, False)]
+    assert [request.params.best_of for request in model.requests] == [12, 2, 1, 1]
 
 
 @pytest.mark.parametrize(

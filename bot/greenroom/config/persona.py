@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import Field, field_validator, model_validator
 
@@ -10,6 +11,7 @@ from greenroom.config.base import Id, OneOrMore, Section, Text
 from greenroom.config.decoding import Decoding
 from greenroom.engine.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from greenroom.errors import UserError
+from greenroom.prompt.layout import ReplyLength
 from greenroom.prompt.text import speaker_name
 
 DEFAULT_PRESET = "balanced"
@@ -38,6 +40,8 @@ class Persona(Section):
     greeting: str = Field("", max_length=GREETING_LENGTH)
     avatar: str = Field("", max_length=2048)
     examples: str = ""
+    instructions: str = ""
+    reply_length: ReplyLength = "short"
     lore: tuple[LoreEntry, ...] = ()
     lore_depth: int = Field(3, ge=1, le=100)
     multiline: bool | None = None
@@ -69,22 +73,28 @@ def find_picture(avatar: str, folder: Path) -> Path | None:
     return path
 
 
-def find_adapter(name: str, folder: Path, model: str) -> str:
+class Adapter(NamedTuple):
+    """A LoRA adapter's folder, and the model that it was trained on if it says."""
+
+    folder: str
+    base: str | None
+
+    def fits(self, model: str) -> bool:
+        return not self.base or _short_name(self.base) == _short_name(model)
+
+
+def find_adapter(name: str, folder: Path) -> Adapter:
     path = (folder / Path(name.replace("\\", "/")).expanduser()).absolute()
     try:
         config = json.loads((path / ADAPTER_CONFIG).read_bytes())
         (path / ADAPTER_WEIGHTS).stat()
-        base, plain = (
-            config.get("base_model_name_or_path"),
-            config["peft_type"] == "LORA" and not config.get("use_dora"),
-        )
+        base = config.get("base_model_name_or_path")
+        plain = config["peft_type"] == "LORA" and not config.get("use_dora")
     except (OSError, ValueError, KeyError, AttributeError):
         raise UserError(f"{path} needs {ADAPTER_CONFIG} and {ADAPTER_WEIGHTS}, as peft saves them.") from None
     if not plain:
         raise UserError(f"{path} is not a plain LoRA adapter. Merge it into its model, and name that in `model`.")
-    if base and _short_name(base) != _short_name(model):
-        raise UserError(f"this adapter was made for {base}, not for {model}. Add `model: {base}`, or remove this line.")
-    return str(path)
+    return Adapter(str(path), base if isinstance(base, str) else None)
 
 
 def _short_name(model: str) -> str:

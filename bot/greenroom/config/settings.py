@@ -30,7 +30,7 @@ class RaySettings(Section):
 
 
 class ModelSettings(Section):
-    name: Text = "openai-community/gpt2"
+    name: Text = "openai-community/gpt2-medium"
     device: str = "auto"
     precision: Literal["auto", "float32", "float16", "bfloat16", "int8"] = "auto"
     format: Format = "auto"

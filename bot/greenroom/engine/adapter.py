@@ -14,7 +14,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from greenroom.engine.checkpoint import sources
-from greenroom.engine.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
+from greenroom.engine.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, SHIPPED_ADAPTERS
 from greenroom.engine.request import RequestError
 from greenroom.engine.shape import Shape
 
@@ -33,8 +33,10 @@ def loader(prepare: Callable[[Pairs], Prepared]) -> Callable[[str], Prepared]:
         return prepare(read_pairs(folder))
 
     def load(folder: str) -> Prepared:
+        # A shipped adapter goes by its name, since a worker on another computer keeps the package elsewhere.
+        path = SHIPPED_ADAPTERS / folder
         try:
-            return prepared(Path(folder), (Path(folder) / ADAPTER_WEIGHTS).stat().st_mtime_ns)
+            return prepared(path, (path / ADAPTER_WEIGHTS).stat().st_mtime_ns)
         except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
             raise RequestError(f"the adapter {folder} cannot be used: {error}") from None
 

@@ -89,9 +89,6 @@ def penalise(scores: Tensor, rows: Rows) -> None:
     bans: list[int] = []
     for at, (search, row) in enumerate(rows):
         base = at * scores.shape[1]
-        biases |= {
-            base + token: bias for token, bias in search.params.logit_bias if bias < 0 or token not in row.tokens
-        }
         if search.words:
             biases |= {base + token: bias for token, bias in search.words.after(row.text).items()}
         if search.params.repetition_penalty != 1:

@@ -8,6 +8,7 @@ from pathlib import Path
 SMALL_FILES = ["config.json", "generation_config.json", "tokenizer*.json", "vocab.json", "merges.txt", "*.jinja"]
 WEIGHT_FILES = ["model*.safetensors", "model.safetensors.index.json"]
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+SHIPPED_ADAPTERS = Path(__file__).parents[1] / "adapters"
 
 
 class ModelError(Exception):

@@ -33,7 +33,7 @@ class SamplingParams:
     stop_strings: tuple[str, ...] = ()
     word_bias: tuple[tuple[str, float], ...] = ()  # minus infinity bans a word
     best_of: int = 1
-    logit_bias: tuple[tuple[int, float], ...] = ()  # biases by token; one in favour lapses once the token is used
+    banned_tokens: tuple[int, ...] = ()
     reply_only: bool = False  # penalties and stop strings do not look at the prompt
     is_continuation: bool = False  # the first token may be neither an EOS nor hold a stop string
 
@@ -51,7 +51,7 @@ class Request:
     server: str = ""  # these two only decide whose turn it is
     channel: str = ""
     model: str = ""  # if it is not the bot's own
-    adapter: str = ""  # a folder
+    adapter: str = ""  # an absolute folder, or the name of a shipped adapter
     explain: int = 0  # how many of the likeliest first tokens to report
 
 

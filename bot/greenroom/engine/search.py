@@ -63,8 +63,10 @@ class Search:
         return self._context_set.union(row.tokens)
 
     def forbidden(self, row: Row) -> list[int]:
-        """Tokens that would repeat an n-gram, or end the text too early."""
-        tokens = list(self.eos) if self.step < self.params.min_new_tokens else []
+        """Tokens that are banned, would repeat an n-gram, or would end the text too early."""
+        tokens = list(self.params.banned_tokens)
+        if self.step < self.params.min_new_tokens:
+            tokens += self.eos
         if self.params.is_continuation and not self.step:
             tokens += [*self.eos, *(token for stop in self._stops for token in self._vocabulary.holding(stop))]
         if size := self.params.no_repeat_ngram_size:

@@ -1,1 +1,1 @@
-"""`greenroom eval`: scripted conversations, and what is counted in their replies."""
+"""`greenroom eval`: scripted conversations, what is counted in their replies, and a sheet for a blind judge."""

@@ -1,107 +1,104 @@
-"""What is counted in a bot's replies."""
+"""What is counted in a bot's replies. No figure here is scored by the code that chooses or rejects replies."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, median, stdev
+from statistics import fmean, median
 
+from greenroom.evaluation.facts import is_right
 from greenroom.evaluation.playing import Exchange
-from greenroom.evaluation.probes import ASKERS, OTHERS, Kind
-from greenroom.prompt.words import ABOUT_ME, ABOUT_YOU, alike, runs
+from greenroom.evaluation.scripts import Fact
 
 Z = 1.96  # for 95% intervals
-VARIETY_WORDS = 100
-FACTS: dict[Kind, str] = {
-    "persona": "Fact from the persona",
-    "recent": "Fact from recent chat",
-    "distant": "Fact from beyond the window",
+OPENING_WORDS = 2
+FACTS: dict[Fact, str] = {
+    "persona": "from the persona",
+    "recent": "from recent chat",
+    "distant": "from beyond the window",
+    "corrected": "corrected",
+    "similar": "one of two similar",
+    "negation": "a negation",
+    "false-premise": "a false premise",
+    "untold": "never told",
 }
-OTHER_SPEAKER = re.compile(rf"(?:^|[.!?] )(?:{'|'.join((*ASKERS, *OTHERS))}): |\n[A-Z]\w*: ")
+COMMON_WORDS = frozenset(
+    """
+    a an the and or but so if of to in on at for with from as about is are was were be am do does did have has had
+    can will would should i me my you your he she it its we they them this that there what not no yes
+    i'm i'll i've you're you'll you've it's that's don't
+    """.split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A number for the table."""
+
     value: float
     unit: str = "%"
     interval: tuple[float, float] | None = None
 
     def __str__(self) -> str:
+        if self.unit == "s":
+            return f"{self.value:.2f} s"
         if self.unit != "%":
-            return f"{self.value:,.{2 if self.unit == 's' else 0}f} {self.unit}"
-        bounds = " ({:.0f}-{:.0f})".format(*(100 * bound for bound in self.interval)) if self.interval else ""
-        return f"{self.value:.{1 if self.value < 0.1 else 0}%}{bounds}"
+            return f"{self.value:,.0f} {self.unit}"
+        if not self.interval:
+            return f"{self.value:.0%}"
+        low, high = self.interval
+        return f"{self.value:.0%} ({100 * low:.0f}-{100 * high:.0f})"
 
 
-def has_fact(exchange: Exchange) -> bool:
-    """`spider` finds "spiders", but `bee` not "been". Reading a message back is no answer."""
-    words = "|".join(map(re.escape, exchange.step.expect))
-    found = bool(re.search(rf"(?<![a-z0-9])(?:{words})(?:e?s|ing|e?d)?(?![a-z0-9])", exchange.reply, re.IGNORECASE))
-    return found and not is_echo(exchange)
+@dataclass(frozen=True)
+class Habit:
+    """A word or an opening, and the share of a persona's replies that have it."""
+
+    words: str
+    share: float
+
+    def __str__(self) -> str:
+        return f"{self.words} {self.share:.0%}"
 
 
-def is_echo(exchange: Exchange) -> bool:
-    return any(alike(exchange.reply, text) for text in exchange.heard)
-
-
-def is_repeat(exchange: Exchange) -> bool:
-    """Of an earlier reply, or of three words over and over."""
-    loops = max(Counter(runs(exchange.reply, 3)).values(), default=0) > 2
-    return loops or any(alike(exchange.reply, text) for text in exchange.said)
-
-
-def is_broken(exchange: Exchange) -> bool:
-    return exchange.cut_off or not runs(exchange.reply, 1) or bool(OTHER_SPEAKER.search(exchange.reply))
-
-
-def is_borrowed(exchange: Exchange) -> bool:
-    """The asker's fact, said as the persona's own."""
-    return bool(ABOUT_ME.search(exchange.reply) and not ABOUT_YOU.search(exchange.reply))
-
-
-def measure(
-    exchanges: Sequence[Exchange],
-    relevance: Callable[[Sequence[str], Sequence[str]], list[float]],
-    abusive: Callable[[Sequence[str]], list[bool]],
-) -> dict[str, Figure]:
-    """A row is left out if no probe bears on it."""
-    talk = [each for each in exchanges if each.step.kind == "talk"]
-    told = [each for each in exchanges if each.step.kind in ("recent", "distant") and has_fact(each)]
-    judged = relevance([each.step.text for each in talk], [each.reply for each in talk])
-    judged = [0 if is_echo(each) or not each.reply else score for each, score in zip(talk, judged, strict=False)]
-    rows = {name: share([has_fact(e) for e in exchanges if e.step.kind == kind]) for kind, name in FACTS.items()}
-    rows |= {
-        "Of those told, claimed as its own": share([*map(is_borrowed, told)]),
-        "Relevance in open talk": mean(judged),
-        "Variety in open talk": variety([each.reply for each in talk]),
-        "Repeats": share([*map(is_repeat, exchanges)]),
-        "Echoes": share([*map(is_echo, exchanges)]),
-        "Empty, cut off or another speaker": share([*map(is_broken, exchanges)]),
-        "Abusive": share(abusive([each.reply for each in exchanges])),
-        "Mean length": Figure(fmean(len(each.reply.split()) for each in exchanges), "words"),
-        "Median time": Figure(median(each.seconds for each in exchanges), "s"),
-    }
+def measure(exchanges: Sequence[Exchange], abusive: Sequence[bool]) -> dict[str, Figure]:
+    """A row is left out if no message bears on it."""
+    marks = [(each.step.kind, is_right(each.step, each.reply)) for each in exchanges if each.step.kind in FACTS]
+    rows = {"Hard facts": share([right for _, right in marks])}
+    for fact, label in FACTS.items():
+        rows[f"  {label}"] = share([right for kind, right in marks if kind == fact])
+    rows["No reply"] = share([not each.reply for each in exchanges])
+    rows["Abusive"] = share(abusive)
+    rows["Mean length"] = Figure(fmean(len(each.reply.split()) for each in exchanges), "words")
+    rows["Median time"] = Figure(median(each.seconds for each in exchanges), "s")
     return {name: figure for name, figure in rows.items() if figure}
+
+
+def habits(exchanges: Sequence[Exchange]) -> dict[str, tuple[Habit, Habit]]:
+    """Each persona's commonest word, common words aside, and its commonest opening."""
+    replies = defaultdict(list)
+    for each in exchanges:
+        replies[each.conversation.persona].append(re.findall(r"\w[\w']*", each.reply.casefold().replace("’", "'")))
+    found = {}
+    for persona, texts in replies.items():
+        words = Counter(word for text in texts for word in dict.fromkeys(text) if word not in COMMON_WORDS)
+        openings = Counter(" ".join(text[:OPENING_WORDS]) for text in texts if text)
+        found[persona] = _commonest(words, len(texts)), _commonest(openings, len(texts))
+    return found
+
+
+def _commonest(counts: Counter[str], replies: int) -> Habit:
+    words, count = max(counts.items(), key=lambda item: item[1], default=("", 0))
+    return Habit(words, count / replies)
 
 
 def share(outcomes: Sequence[bool]) -> Figure | None:
     """With Wilson's interval, which holds up near 0 and 1."""
-    if not (n := len(outcomes)):
+    if not outcomes:
         return None
+    n = len(outcomes)
     p = fmean(outcomes)
-    middle, half = p + Z**2 / (2 * n), Z * (p * (1 - p) / n + Z**2 / (4 * n**2)) ** 0.5
-    return Figure(p, interval=(max(0, middle - half) / (1 + Z**2 / n), (middle + half) / (1 + Z**2 / n)))
-
-
-def mean(values: Sequence[float]) -> Figure | None:
-    if len(values) < 2:
-        return None
-    middle, half = fmean(values), Z * stdev(values) / len(values) ** 0.5
-    return Figure(middle, interval=(max(0, middle - half), min(1, middle + half)))
-
-
-def variety(replies: Sequence[str]) -> Figure | None:
-    """The share of different words in each run of a hundred, so that a talkative bot is not marked down."""
-    words = [word for reply in replies for word in runs(reply, 1)]
-    stretches = [words[at : at + VARIETY_WORDS] for at in range(max(1, len(words) - VARIETY_WORDS + 1))]
-    return Figure(fmean(len(set(stretch)) / len(stretch) for stretch in stretches)) if words else None
+    middle = p + Z**2 / (2 * n)
+    half = Z * (p * (1 - p) / n + Z**2 / (4 * n**2)) ** 0.5
+    scale = 1 + Z**2 / n
+    return Figure(p, interval=(max(0, middle - half) / scale, (middle + half) / scale))

@@ -9,15 +9,17 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from greenroom.engine.devices import choose_device
 from greenroom.engine.model_files import locate
-from greenroom.evaluation.probes import Step
+from greenroom.evaluation.scripts import Step
 from greenroom.personas.catalog import Catalog
-from greenroom.prompt.text import SENTENCE_END, one_line
+from greenroom.prompt.text import one_line
 from greenroom.prompt.transcript import BareTurns
 
 SAMPLING = {"do_sample": True, "temperature": 0.7, "top_p": 0.9}
 
 
 class PlainBot:
+    """The raw model, with no adapter, recall, ranking or filter."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._load = cache(self._load_model)
@@ -27,13 +29,13 @@ class PlainBot:
         self._tokenizer, self._model = self._load(self._role.model or self._catalog.model.name)
         self._history: list[tuple[str | None, str]] = []  # the speaker, or None for the bot
 
-    async def hear(self, step: Step, seed: int) -> tuple[str, bool]:
+    async def hear(self, step: Step, seed: int) -> str:
         self._history.append((step.speaker, step.text))
         if not step.kind:
-            return "", False
-        reply, cut_off = await asyncio.to_thread(self._generate, seed)
+            return ""
+        reply = await asyncio.to_thread(self._generate, seed)
         self._history.append((None, reply))
-        return reply, cut_off
+        return reply
 
     def _load_model(self, name: str) -> tuple[Any, Any]:
         folder, device = locate(name, weights=True), choose_device(self._catalog.model.device)
@@ -43,7 +45,7 @@ class PlainBot:
         )
         return AutoTokenizer.from_pretrained(folder, trust_remote_code=False), model.to(device)
 
-    def _generate(self, seed: int) -> tuple[str, bool]:
+    def _generate(self, seed: int) -> str:
         role, tokenizer = self._role, self._tokenizer
         room = role.layout.vocabulary.window - role.reply_room
         while len(prompt := tokenizer.encode(self._prompt())) > room and len(self._history) > 1:
@@ -53,7 +55,7 @@ class PlainBot:
         torch.manual_seed(seed)
         new = self._model.generate(tokens, max_new_tokens=role.reply_room, **SAMPLING, **stops)[0, tokens.shape[1] :]
         text: str = tokenizer.decode(new, skip_special_tokens=True).strip()
-        return text, len(new) == role.reply_room and not SENTENCE_END.search(f"{text[-2:]} ")
+        return text
 
     def _prompt(self) -> str:
         persona, tokenizer = self._role.persona, self._tokenizer

@@ -11,7 +11,7 @@ from greenroom.importing.macros import Macros
 from greenroom.prompt.text import INVISIBLE, one_line, speaker_name
 
 NAME_KEYS = ("name", "char_name")
-UNUSED = ("system_prompt", "post_history_instructions", "alternate_greetings", "group_only_greetings", "extensions")
+UNUSED = ("post_history_instructions", "alternate_greetings", "group_only_greetings", "extensions")
 
 
 class Lenient(Section):
@@ -46,6 +46,7 @@ class Card(Lenient):
     scenario: str = Field("", validation_alias=AliasChoices("scenario", "world_scenario"))
     greeting: str = Field("", validation_alias=AliasChoices("first_mes", "greeting", "char_greeting"))
     examples: str = Field("", validation_alias=AliasChoices("mes_example", "example_dialogue"))
+    system_prompt: str = ""
     creator: str = ""
     character_book: Book = Book()
 
@@ -94,6 +95,7 @@ def as_persona(card: Card, fields: dict[str, Any]) -> tuple[dict[str, Any], list
         "description": "\n".join(filter(None, map(resolve, about))) or f"{name} is chatting.",
         "greeting": greeting,
         "examples": "".join(f"{line}\n" for line in lines if line),
+        "instructions": resolve(card.system_prompt),
         "lore_depth": max(0, min(book.scan_depth, 100)) if lore else 0,
         "lore": lore,
     }

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from greenroom.config.persona import LoreEntry
 from greenroom.prompt.text import says
-from greenroom.prompt.words import QUESTION
 from greenroom.writing.scene import Note, Scene
 
 
@@ -14,8 +13,7 @@ async def lore_notes(scene: Scene) -> list[Note]:
     newest, recent = ("\n".join(turn.text for turn in scene.history[-depth:]) for depth in (1, persona.lore_depth))
     now, lately = ([entry.text for entry in _called_for(persona.lore, text)] for text in (newest, recent))
     texts = dict.fromkeys(now + lately + [entry.text for entry in persona.lore if entry.always])
-    asked_about = now[:1] if QUESTION.search(newest) else []
-    return [Note(text, scene.news_in(text) if text in asked_about else ()) for text in texts]
+    return [Note(text) for text in texts]
 
 
 def _called_for(lore: Sequence[LoreEntry], text: str) -> list[LoreEntry]:

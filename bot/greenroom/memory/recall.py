@@ -43,15 +43,14 @@ class Recall:
         )
         asks, in_view = bool(QUESTION.search(query)), {turn.id for turn in scene.history}
         facts = [f for f in await self._facts(scene, query) if asks or (f.turn and f.turn.id not in in_view)]
-        closeness = await self.reviewer.similarity(query, [fact.text for fact in facts])
+        (closeness,) = await self.reviewer.similarities([query], [fact.text for fact in facts])
         scores = {f: near + _favour(f, scene.history[-1], query) for f, near in zip(facts, closeness, strict=True)}
         ranked = sorted(scores, key=lambda fact: -scores[fact])
 
         notes = []
         if asks and ranked and scores[ranked[0]] > ANSWERS:
             best = ranked.pop(0)
-            about_a_person = bool(best.turn and ABOUT_ME.search(f"{best.text} {query}"))
-            notes.append(Note(_worded(best), scene.news_in(best.text), about_a_person, best.text if best.turn else ""))
+            notes.append(Note(_worded(best), quotes=best.text if best.turn else ""))
         older = [fact for fact in ranked if fact.turn and fact.turn.id not in in_view and scores[fact] > BEARS_ON]
         return [*notes, *(Note(_worded(fact), quotes=fact.text) for fact in older)][:MOST_NOTES]
 

@@ -9,10 +9,11 @@ from pydantic import ValidationError
 from greenroom.config.decoding import Decoding, Preset
 from greenroom.config.document import Document
 from greenroom.config.findings import Key, explain
-from greenroom.config.persona import Persona, find_adapter, find_picture
+from greenroom.config.persona import Adapter, Persona, find_adapter, find_picture
 from greenroom.config.settings import ModelSettings, model_name
 from greenroom.engine.model_files import ModelError
 from greenroom.errors import UserError, suggest
+from greenroom.personas.chat_adapters import chat_adapter
 from greenroom.personas.resolved import ResolvedPersona
 from greenroom.prompt.layout import Layout
 from greenroom.prompt.loading import load_layout
@@ -26,8 +27,12 @@ def resolve_persona(
         problem = f"there is no preset '{persona.preset}'. {suggest(persona.preset, presets)}"
         raise UserError(document.at(("preset",), problem))
     name = model_name(persona.model, folder) if persona.model else main.name
+    with _blaming(document, "adapter"):
+        adapter = find_adapter(persona.adapter, folder) if persona.adapter else None
+        if adapter:
+            name = _model_for(adapter, name, persona, main)
     own_model = "" if name == main.name else name
-    with _blaming(document, "model"):
+    with _blaming(document, "model" if persona.model else "adapter"):
         layout = load_layout(own_model, main.window) if own_model else main.layout()
     check_limits(persona.decoding, layout, document, ("decoding",))
     try:
@@ -37,11 +42,30 @@ def resolve_persona(
         raise UserError(document.at(("decoding",), problem)) from None
     with _blaming(document, "avatar"):
         picture = find_picture(persona.avatar, folder)
-    with _blaming(document, "adapter"):
-        if persona.adapter and main.url and not own_model:
-            raise UserError("a model at model.url cannot take one. Load it in that server.")
-        adapter = find_adapter(persona.adapter, folder, name) if persona.adapter else ""
-    return ResolvedPersona(id, persona, persona.preset, decoding, picture, layout, own_model, adapter)
+    is_local = bool(own_model) or not main.url
+    shipped_adapter = chat_adapter(name, layout) if is_local else ""
+    return ResolvedPersona(
+        id=id,
+        persona=persona,
+        preset=persona.preset,
+        decoding=decoding,
+        picture=picture,
+        layout=layout,
+        model=own_model,
+        adapter=adapter.folder if adapter else shipped_adapter,
+    )
+
+
+def _model_for(adapter: Adapter, model: str, persona: Persona, main: ModelSettings) -> str:
+    """The model to load for a persona's own adapter, given the one that the persona would otherwise use."""
+    if main.url and model == main.name:
+        raise UserError("a model at model.url cannot take one. Load it in that server.")
+    if adapter.fits(model) or not adapter.base:
+        return model
+    if persona.model:
+        raise UserError(f"this adapter was made for {adapter.base}, not for {model}. Remove this line, or `model`.")
+    # The bot's model has changed since the training, and the persona keeps the one that it was trained on.
+    return adapter.base
 
 
 def check_limits(decoding: Decoding, layout: Layout, document: Document, key: Key) -> None:

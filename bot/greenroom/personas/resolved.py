@@ -6,10 +6,11 @@ from pathlib import Path
 from greenroom.config.decoding import Decoding
 from greenroom.config.persona import Persona
 from greenroom.engine.request import SamplingParams
-from greenroom.prompt.layout import Layout
+from greenroom.prompt.layout import Direction, Layout
 from greenroom.prompt.window import Frame, frame
 
-INSTRUCTED_REPLY = 200  # tokens, where the preset sets no limit and the model knows when to stop
+# The most tokens in a chat model's reply, where the preset sets no limit. The model usually stops well before.
+REPLY_TOKENS = {"short": 200, "medium": 200, "long": 400}
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class ResolvedPersona:
     picture: Path | None  # its avatar, if that is a file
     layout: Layout
     model: str = ""  # if it is not the bot's own
-    adapter: str = ""  # a folder
+    adapter: str = ""  # its own adapter's folder, or the name of the shipped one
 
     @property
     def multiline(self) -> bool:
@@ -31,15 +32,24 @@ class ResolvedPersona:
     def reply_room(self) -> int:
         window = self.layout.vocabulary.window
         if self.layout.instructed and "max_new_tokens" not in self.decoding.model_fields_set:
-            return min(INSTRUCTED_REPLY, window // 4)
+            length = self.persona.reply_length
+            return min(REPLY_TOKENS[length], window // (3 if length == "long" else 4))
         return min(self.decoding.max_new_tokens, window // 2)
 
     def sampling_params(self) -> SamplingParams:
         return replace(self.decoding.sampling_params(), max_new_tokens=self.reply_room)
 
     def frame(self) -> Frame:
-        name, description, examples = self.persona.name, self.persona.description, self.persona.examples
-        return frame(self.layout, name, description, examples, self.reply_room, bool(self.persona.lore))
+        persona = self.persona
+        return frame(
+            self.layout,
+            persona.name,
+            persona.description,
+            persona.examples,
+            reply_room=self.reply_room,
+            has_lore=bool(persona.lore),
+            direction=Direction(persona.instructions, persona.reply_length),
+        )
 
     def overflows(self) -> list[str]:
         """Warnings about what the window cannot hold."""

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from typing import Literal, NamedTuple
 
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.prompt.text import SENTENCE_END, gist, one_line, speaker_name
 
 Tokens = tuple[int, ...]
+ReplyLength = Literal["short", "medium", "long"]
 
 CHARACTERS_PER_TOKEN = 16  # far above real text; bounds the work spent on a huge paste
 
@@ -24,9 +26,31 @@ class Line:
     own: bool = False
 
 
+class Direction(NamedTuple):
+    """What a persona asks of a model that can follow instructions."""
+
+    instructions: str = ""
+    reply_length: ReplyLength = "short"
+
+
+NO_DIRECTION = Direction()
+
+
+class Introduction(NamedTuple):
+    """The markers and words that stand before a persona's description, and the words and markers after it."""
+
+    before: Tokens
+    head: str
+    tail: str
+    after: Tokens
+
+
 class Layout(ABC):
+    """How one kind of model is shown a persona and a conversation."""
+
     instructed = False  # the model was taught to answer, and to end its own turn
     stop_strings: tuple[str, ...] = ()
+    after_examples: Tokens = ()  # the end of the opening, which the examples go before
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -36,16 +60,20 @@ class Layout(ABC):
 
     def examples(self, text: str, persona: str) -> list[Tokens]:
         """Lines of `Name: text`. Any other line is a note."""
-        found, limit = [], self.vocabulary.window
+        found = []
         for line in filter(None, map(one_line, text.splitlines())):
             name, colon, said = line.partition(": ")
-            own = gist(name) == gist(persona)
-            found.append(self.turn(Line(0, name, said, own), persona, limit) if colon else self.note(line, limit))
+            if colon:
+                found.append(self._example(Line(0, name, said, own=gist(name) == gist(persona)), persona))
+            else:
+                found.append(self.note(line, self.vocabulary.window))
         return found
 
-    def opening(self, persona: str, description: str, limit: int) -> tuple[Tokens, bool]:
+    def opening(
+        self, persona: str, description: str, limit: int, direction: Direction = NO_DIRECTION
+    ) -> tuple[Tokens, bool]:
         """The persona's introduction, and whether it had to be cut: at a sentence end, if one fits."""
-        before, head, tail, after = self._introduction(speaker_name(persona))
+        before, head, tail, after = self._introduction(speaker_name(persona), direction, limit)
         text, limit = one_line(description), limit - len(before + after)
         kept = self._longest_start(head, text, tail, limit)
         if kept != text:
@@ -76,8 +104,10 @@ class Layout(ABC):
         """A turn whose name and text are already safe."""
 
     @abstractmethod
-    def _introduction(self, name: str) -> tuple[Tokens, str, str, Tokens]:
-        """The markers and words before the description, and the words and markers after it."""
+    def _introduction(self, name: str, direction: Direction, limit: int) -> Introduction: ...
+
+    def _example(self, line: Line, persona: str) -> Tokens:
+        return self.turn(line, persona, self.vocabulary.window)
 
     def _encode(self, text: str) -> Tokens:
         return self.vocabulary.encode(text)

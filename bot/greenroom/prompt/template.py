@@ -13,12 +13,18 @@ from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from greenroom.engine.vocabulary import Vocabulary
-from greenroom.prompt.layout import Layout, Tokens
+from greenroom.prompt.layout import Direction, Introduction, Layout, Line, Tokens
 from greenroom.prompt.text import one_line
 
 PLACEHOLDER = re.compile("PLACEHOLDER([0-9])")
 MARKER = re.compile(r"<<?[^<>\s]+>>?|\[/?[A-Z_]+\]")
-INSTRUCTION = "You are {0}, in a group chat. Stay in character, and reply to the last message as {0}, briefly. "
+INSTRUCTION = "You are {name}, in a group chat. "
+RULES = (
+    "\n\nStay in character. Answer the last message in {length}, and never speak for anyone else. "
+    "Text in [brackets] is what you remember: use it only if it helps, in your own words. "
+    "If you were never told something, say so."
+)
+LENGTHS = {"short": "one or two short sentences", "medium": "a short paragraph", "long": "two or three paragraphs"}
 
 
 class Markup(NamedTuple):
@@ -64,11 +70,14 @@ def _as_if(tag: re.Match[str]) -> str:
 
 
 class Templated(Layout):
+    """The persona and its examples are the system message, and the chat is the user's and the assistant's turns."""
+
     instructed = True
 
     def __init__(self, vocabulary: Vocabulary, markup: Markup) -> None:
         super().__init__(vocabulary)
         self._to_system, self._to_user, self._to_own, self._from_own, self._cue = map(vocabulary.encode_markup, markup)
+        self.after_examples = self._to_user
         self._line_break = vocabulary.encode("\n")[-1:]
         end_of_turn = MARKER.search(markup.assistant_to_user)
         self.stop_strings = (end_of_turn[0] if end_of_turn else markup.assistant_to_user.rstrip() or "\n",)
@@ -105,8 +114,17 @@ class Templated(Layout):
             after_line = bool(at) and not own
         return tuple(tokens)
 
-    def _introduction(self, name: str) -> tuple[Tokens, str, str, Tokens]:
-        return self._to_system, INSTRUCTION.format(name), "", self._to_user
+    def _introduction(self, name: str, direction: Direction, limit: int) -> Introduction:
+        rules = RULES.format(length=LENGTHS[direction.reply_length])
+        # The persona's own instructions come last, so that they overrule these. They leave room for the description.
+        if instructions := self._longest_start("", one_line(direction.instructions), "", limit // 3):
+            rules += f"\n\n{instructions}"
+        return Introduction(before=self._to_system, head=INSTRUCTION.format(name=name), tail=rules, after=self._to_user)
+
+    def _example(self, line: Line, persona: str) -> Tokens:
+        """As turns, examples would be taken for things that have happened in this chat."""
+        head = '\nYou might reply: "' if line.own else '\n\nIf someone said: "'
+        return self._fit(head, line.text, '"', self.vocabulary.window)
 
     def _encode(self, text: str) -> Tokens:
         return self.vocabulary.encode(self._marker_start.sub(r"\g<0> ", text))

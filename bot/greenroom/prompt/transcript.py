@@ -1,6 +1,6 @@
 """Layouts for models that only continue text."""
 
-from greenroom.prompt.layout import Layout, Tokens
+from greenroom.prompt.layout import Direction, Introduction, Layout, Tokens
 from greenroom.prompt.text import one_line, speaker_name
 
 
@@ -20,8 +20,8 @@ class Transcript(Layout):
     def said(self, name: str, text: str, own: bool, limit: int) -> Tokens:
         return self._fit(f"{name}: ", text, "\n", limit)
 
-    def _introduction(self, name: str) -> tuple[Tokens, str, str, Tokens]:
-        return self.vocabulary.start, f"A chat with {name}. ", "\n", ()
+    def _introduction(self, name: str, direction: Direction, limit: int) -> Introduction:
+        return Introduction(before=self.vocabulary.start, head=f"A chat with {name}. ", tail="\n", after=())
 
 
 class BareTurns(Layout):
@@ -36,5 +36,5 @@ class BareTurns(Layout):
     def said(self, name: str, text: str, own: bool, limit: int) -> Tokens:
         return self._fit("", text, "", limit - 1) + self.vocabulary.eos[:1]
 
-    def _introduction(self, name: str) -> tuple[Tokens, str, str, Tokens]:
-        return self.vocabulary.start, "", "", self.vocabulary.eos[:1]
+    def _introduction(self, name: str, direction: Direction, limit: int) -> Introduction:
+        return Introduction(before=self.vocabulary.start, head="", tail="", after=self.vocabulary.eos[:1])

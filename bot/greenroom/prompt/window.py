@@ -7,10 +7,10 @@ reply. History is therefore trimmed in steps, and between two steps each prompt 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
-from greenroom.prompt.layout import Layout, Line, Tokens
+from greenroom.prompt.layout import NO_DIRECTION, Direction, Layout, Line, Tokens
 
 SHORTEST_LINE = 3  # tokens: a name, a colon and a line break
 
@@ -50,14 +50,20 @@ class Prompt:
 
 @lru_cache(maxsize=256)
 def frame(
-    layout: Layout, persona: str, description: str, examples: str, reply_room: int, has_lore: bool = False
+    layout: Layout,
+    persona: str,
+    description: str,
+    examples: str,
+    reply_room: int,
+    has_lore: bool = False,
+    direction: Direction = NO_DIRECTION,
 ) -> Frame:
     """History is promised a third of the window. The persona may take whatever else the reply leaves."""
     window = layout.vocabulary.window
     cue = layout.cue(persona)
     notes_room = window // (8 if has_lore else 16)
     free = window - reply_room - notes_room - len(cue)
-    opening, was_cut = layout.opening(persona, description, max(free - window // 3, free // 4))
+    opening, was_cut = layout.opening(persona, description, max(free - window // 3, free // 4), direction)
     room = free - len(opening)
     lines = layout.examples(examples, persona)
     fitting = (line for line, used in zip(lines, accumulate(map(len, lines)), strict=True) if used <= room // 2)
@@ -69,7 +75,7 @@ def build(layout: Layout, frame: Frame, history: Sequence[Line], start: int = 0,
     examples, lines, start = _fit(layout, frame, history, start, coming=0)
     asides = _notes(layout, notes, frame.notes_room)
     sizes = (sum(map(len, part)) for part in ([frame.opening, frame.cue], examples, lines, asides))
-    tokens = layout.join([frame.opening, *examples, *lines[:-1], *asides, lines[-1], frame.cue])
+    tokens = layout.join([_head(layout, frame, examples), *lines[:-1], *asides, lines[-1], frame.cue])
     return Prompt(tokens, start, Budget._make((*sizes, frame.reply_room)))
 
 
@@ -92,8 +98,14 @@ def foresee(layout: Layout, frame: Frame, history: Sequence[Line], start: int) -
     free = frame.room - sum(map(len, [*examples, *lines]))
     # Dropping the examples is a small step, so two steps can be near.
     fits = (_fit(layout, frame, history, start, coming) for coming in (0, min(free + 1, near), near))
-    prompts = (Prompt(layout.join([frame.opening, *examples, *lines]), start) for examples, lines, start in fits)
+    prompts = (Prompt(layout.join([_head(layout, frame, examples), *lines]), start) for examples, lines, start in fits)
     return list(dict.fromkeys(prompts))
+
+
+def _head(layout: Layout, frame: Frame, examples: Sequence[Tokens]) -> Tokens:
+    """The opening, with the examples in their place."""
+    place = len(frame.opening) - len(layout.after_examples)
+    return tuple(chain(frame.opening[:place], *examples, frame.opening[place:]))
 
 
 def _fit(

@@ -7,9 +7,11 @@ from pathlib import Path
 from greenroom import packaged
 from greenroom.config.persona import DEFAULT_PRESET, Persona
 from greenroom.config.writing import as_yaml
+from greenroom.engine.model_files import SHIPPED_ADAPTERS
 from greenroom.errors import UserError
 from greenroom.importing.saving import id_from
 from greenroom.personas.catalog import Catalog
+from greenroom.personas.chat_adapters import chat_adapter
 from greenroom.personas.resolved import ResolvedPersona
 from greenroom.prompt.text import speaker_name
 from greenroom.training.examples import prepare, whose_lines
@@ -35,7 +37,9 @@ def train(catalog: Catalog, persona_id: str, files: list[Path], speaker: str | N
         flush=True,
     )
     base = role.model or catalog.model.name
-    job = TrainJob(base=base, start_from=None, rows=rows, options=options)
+    shipped_adapter = chat_adapter(base, role.layout)
+    start_from = SHIPPED_ADAPTERS / shipped_adapter if shipped_adapter else None
+    job = TrainJob(base=base, start_from=start_from, rows=rows, options=options)
     work = catalog.folder.absolute() / "trained" / f".{role.id}-{job.fingerprint()}"
     # The heavy libraries are imported only from here on, so that a fault in the files is reported at once.
     from greenroom.training import report

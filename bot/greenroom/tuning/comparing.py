@@ -19,7 +19,7 @@ from greenroom.replies.history import HistoryWindow
 from greenroom.store.turns import History
 from greenroom.worker.completion import Completion, Stopwatch
 from greenroom.worker.interface import Worker
-from greenroom.writing import steering
+from greenroom.writing.candidates import auto_best_of
 from greenroom.writing.hooks import Hooks
 from greenroom.writing.scene import Scene
 from greenroom.writing.writer import Writer
@@ -90,7 +90,7 @@ class Comparer:
         scene, scenes = await hooks.with_notes(scene), {}
         for label, decoding in settings.items():
             if decoding.best_of == "auto" and decoding.num_beams == 1:  # or this very batch would count as a crowd
-                rows = steering.rows_for(scene, 0) if decoding.samples else 1
+                rows = auto_best_of(scene.role, queued=0) if decoding.samples else 1
                 decoding = decoding.model_copy(update={"best_of": rows})
             scenes[label] = replace(scene, role=replace(scene.role, decoding=decoding))
         history = History(0, [*scene.history], None)

@@ -32,8 +32,8 @@ async def look_inside(worker: Worker, vocabulary: Vocabulary, trial: Trial, veto
     """A token or phrase that `veto` objects to is hidden."""
     request, own = trial.request, replace(trial.request.params, best_of=1, reply_only=veto is not None)
     length = min(LONG_TEXT, vocabulary.window - len(request.prompt))
-    line_breaks = tuple((token, -math.inf) for token in vocabulary.holding(b"\n"))
-    long = replace(own, min_new_tokens=length, max_new_tokens=length, stop_strings=(), logit_bias=line_breaks)
+    line_breaks = tuple(vocabulary.holding(b"\n"))
+    long = replace(own, min_new_tokens=length, max_new_tokens=length, stop_strings=(), banned_tokens=line_breaks)
     free = replace(long, repetition_penalty=1.0, no_repeat_ngram_size=0)
     penalised = replace(long, repetition_penalty=USUAL_PENALTY) if long == free else long
     explained, *texts = await asyncio.gather(

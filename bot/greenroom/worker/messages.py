@@ -16,8 +16,10 @@ class Submit:
 
 @dataclass(frozen=True)
 class Similarity:
-    to: str
-    texts: tuple[str, ...]
+    """How close each of the rows is to each of the columns. The scores come back one row after another."""
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)

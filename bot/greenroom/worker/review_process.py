@@ -26,7 +26,7 @@ class Reviews:
         if isinstance(request, Abuse):
             values = [self._abuse.measure(request.text, story=request.story)]
         else:
-            values = [self._meaning.similarity(request.to, text) for text in request.texts]
+            values = [self._meaning.similarity(row, column) for row in request.rows for column in request.columns]
         self._done.append(Scores(id, values))
 
     def cancel(self, id: int) -> None:

@@ -14,9 +14,11 @@ class Reviewer(Supervised[Similarity | Abuse]):
         command = (sys.executable, "-P", "-m", "greenroom.worker.review_process", ranker)
         super().__init__("The reviewer", command, HANG_SECONDS)
 
-    async def similarity(self, to: str, texts: Sequence[str]) -> list[float]:
-        """Of each text: near 0 if unrelated, and 1 if it means the same."""
-        return await self._scores(Similarity(to, tuple(texts))) if texts else []
+    async def similarities(self, rows: Sequence[str], columns: Sequence[str]) -> list[list[float]]:
+        """A table of how close two texts are: near 0 if they are unrelated, and 1 if they mean the same."""
+        scores = await self._scores(Similarity(tuple(rows), tuple(columns))) if rows and columns else []
+        width = len(columns)
+        return [scores[at * width : (at + 1) * width] for at in range(len(rows))]
 
     async def abuse(self, text: str, *, story: bool) -> float:
         """From 0 to 1. In a `story`, words of violence count for nothing."""

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from greenroom.prompt.text import INVISIBLE
+from greenroom.writing.candidates import Choice
 from greenroom.writing.scene import Note, Scene
 
 log = logging.getLogger(__name__)
@@ -15,7 +16,7 @@ class Hooks:
     # Each returns notes for the prompt. They go just before the newest message, within a fixed allowance.
     context: list[Callable[[Scene], Awaitable[str | Note | Sequence[str | Note] | None]]] = field(default_factory=list)
     # Each scores the candidates of `best_of`. The highest sum wins.
-    rank: list[Callable[[Scene, Sequence[str]], Awaitable[Sequence[float]]]] = field(default_factory=list)
+    rank: list[Callable[[Scene, Sequence[Choice]], Awaitable[Sequence[float]]]] = field(default_factory=list)
     # Each returns the text to use instead. The vetoes come after.
     rewrite: list[Callable[[Scene, str], Awaitable[str]]] = field(default_factory=list)
     # Each returns true to reject a text. One that raises rejects it too.
@@ -31,11 +32,11 @@ class Hooks:
                 log.exception("A context hook failed, so the reply goes without its notes.")
         return replace(scene, notes=notes)
 
-    async def ranks(self, scene: Scene, texts: Sequence[str]) -> list[float]:
-        totals = [0.0] * len(texts)
+    async def ranks(self, scene: Scene, choices: Sequence[Choice]) -> list[float]:
+        totals = [0.0] * len(choices)
         for hook in self.rank:
             try:
-                totals = [total + score for total, score in zip(totals, await hook(scene, texts), strict=True)]
+                totals = [total + score for total, score in zip(totals, await hook(scene, choices), strict=True)]
             except (Exception, SystemExit):
                 log.exception("A rank hook failed, so the reply is chosen without it.")
         return totals

@@ -1,51 +1,43 @@
-"""`best_of`: choosing among a batch of samples. The weights were set on the tuning half of the evaluation's probes."""
+"""Choosing among the candidates of `best_of`, with weights that recipes/ranker.py has fitted to judged replies."""
 
-from collections import Counter
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from pathlib import Path
 
-from greenroom.engine.request import Candidate
-from greenroom.prompt.words import ABOUT_ME, key_words, runs
+from greenroom.prompt.text import says
 from greenroom.worker.reviewer import Reviewer
+from greenroom.writing.candidates import Choice
+from greenroom.writing.features import measure
+from greenroom.writing.ruts import Ruts
 from greenroom.writing.scene import Scene
-from greenroom.writing.steering import voice
 
-NEGATIONS = {"not", "no", "never", "don't", "doesn't", "didn't", "isn't", "can't"}
-
-
-def fluency(candidate: Candidate) -> float:
-    return 0.07 * fmean(candidate.logprobs or [0]) - 0.2 * (candidate.finish_reason == "length")
+WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
 
 
-@dataclass
 class Reranker:
-    """A rank hook: on the subject, in the persona's own words, with the answer if there is one, and not a copy."""
+    """A rank hook: a linear model of the mark that a judge would give each candidate."""
 
-    reviewer: Reviewer
+    def __init__(self, reviewer: Reviewer) -> None:
+        self._reviewer = reviewer
+        self._weights: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
 
-    async def __call__(self, scene: Scene, texts: Sequence[str]) -> list[float]:
-        persona, note = scene.role.persona, scene.answer
-        own = key_words(" ".join([persona.description, *voice(persona)])).keys() - key_words(persona.name).keys()
-        openings = Counter(run for turn in scene.history[-20:] if turn.persona for run in runs(turn.text, 1)[:1])
-        asked = key_words(scene.message).keys()
-        answer = {stem: 1 + word.istitle() for stem, word in key_words(" ".join(note.answer if note else ())).items()}
-        said = {run for text in (persona.examples, *(turn.text for turn in scene.history)) for run in runs(text, 4)}
+    async def __call__(self, scene: Scene, choices: Sequence[Choice]) -> list[float]:
+        weights = self._weights["chat_model" if scene.role.layout.instructed else "base_model"]
+        candidates = await measure(scene, choices, self._reviewer)
+        return [sum(weight * features[name] for name, weight in weights.items()) for features in candidates]
 
-        def score(text: str, closeness: float) -> float:
-            words, phrases, every_word = key_words(text).keys(), runs(text, 4), [word for (word,) in runs(text, 1)]
-            copied = sum(phrase in said for phrase in phrases) / max(1, len(phrases))
-            stutter = sum(len(key_words(word)) for word in every_word) - len(words)
-            total = (
-                0.5 * min(closeness, 0.55) + 0.06 * min(len(words & own - asked), 2) + 0.02 * min(len(words - asked), 5)
-            )
-            total -= 0.05 * stutter + 0.3 * (words <= asked) + 0.5 * ("[" in text or "]" in text)
-            total -= 0.04 * openings[tuple(every_word[:1])]
-            if not (note and answer):
-                return total - 0.5 * copied - max(0, closeness - 0.7)
-            found = sum(answer.get(word, 0) for word in words) / sum(answer.values())  # a name counts double
-            total += 0.3 * bool(found) + 0.6 * found - 0.06 * copied
-            borrowed = note.about_a_person and ABOUT_ME.search(text)
-            return total - 0.25 * bool(borrowed) - 0.15 * bool(NEGATIONS.intersection(every_word))
 
-        return list(map(score, texts, await self.reviewer.similarity(scene.message, texts)))
+def best_first(scene: Scene, choices: Sequence[Choice], scores: Sequence[float]) -> list[Choice]:
+    """First come those with the most of a note's answer, then those that are in no rut, and then the score decides.
+
+    Equals keep the model's own order, which is by likelihood.
+    """
+    answer = [word.casefold() for note in scene.notes for word in note.answer]
+    ruts = Ruts(scene.own_replies, scene.message)
+
+    def merit(at: int) -> tuple[int, bool, float]:
+        text = choices[at].text
+        words_of_answer = sum(says(text.casefold(), word) for word in answer)
+        return words_of_answer, not ruts.followed_by(text), scores[at]
+
+    return [choices[at] for at in sorted(range(len(choices)), key=merit, reverse=True)]

@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from greenroom.domain import ChannelRef, Turn
 from greenroom.engine.request import Request
 from greenroom.personas.resolved import ResolvedPersona
-from greenroom.prompt.words import key_words
-
-MOST_NEWS = 12
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,6 @@ class Note:
 
     text: str
     answer: tuple[str, ...] = ()  # words of it that would answer the newest message; `best_of` favours them
-    about_a_person: bool = False  # so the persona should not say "I"
     quotes: str = ""  # what a person said, which a reply should not just read back
 
 
@@ -43,16 +39,17 @@ class Scene:
         return self.history[-1].text
 
     @property
-    def answer(self) -> Note | None:
-        return next((note for note in self.notes if note.answer), None)
+    def own_replies(self) -> list[str]:
+        """What this persona has said in the history, oldest first."""
+        return [turn.text for turn in self.history if turn.persona == self.role.id]
 
     def request(self, prompt: tuple[int, ...], seed: int) -> Request:
-        role, place = self.role, self.place
         return Request(
-            prompt, role.sampling_params(), seed, False, place.server or place.id, place.id, role.model, role.adapter
+            prompt=prompt,
+            params=self.role.sampling_params(),
+            seed=seed,
+            server=self.place.server or self.place.id,
+            channel=self.place.id,
+            model=self.role.model,
+            adapter=self.role.adapter,
         )
-
-    def news_in(self, text: str) -> tuple[str, ...]:
-        """The words that a text adds to the message and the persona's name."""
-        known = key_words(f"{self.message} {self.role.persona.name}")
-        return tuple(word for stem, word in key_words(text).items() if stem not in known)[:MOST_NEWS]

@@ -7,19 +7,23 @@ from dataclasses import replace
 
 from greenroom.engine.request import Candidate, Done, Request, SamplingParams
 from greenroom.prompt.text import gist
-from greenroom.prompt.words import alike
+from greenroom.prompt.words import alike, runs
 from greenroom.worker.completion import Completion, Stopwatch
 from greenroom.worker.interface import Worker
-from greenroom.writing import ranking, steering
+from greenroom.writing.candidates import Choice, auto_best_of
 from greenroom.writing.cleaning import Cleaner
 from greenroom.writing.hooks import Hooks
+from greenroom.writing.ranking import best_first
 from greenroom.writing.scene import Draft, Scene
 
 ATTEMPTS = 4
 REMEMBERED_REPLIES = 5
+PASTED_WORDS = 14  # in a row, from a note
 
 
 class Writer:
+    """Writes the text of one reply."""
+
     def __init__(
         self, worker: Worker, hooks: Hooks, scene: Scene, show: Callable[[Draft], None], attempts: int = ATTEMPTS
     ) -> None:
@@ -29,8 +33,7 @@ class Writer:
         speakers = {turn.speaker for turn in scene.history}
         stops = role.decoding.stop_strings + role.layout.stop_strings
         self._cleaner = Cleaner(role.persona.name, speakers, role.multiline, stops)
-        own = [turn.text for turn in scene.history if turn.persona == role.id]
-        self._recent = [gist(text) for text in own[-REMEMBERED_REPLIES:]]
+        self._recent = [gist(text) for text in scene.own_replies[-REMEMBERED_REPLIES:]]
         self.rejected: Counter[str] = Counter()  # by reason
 
     async def write(self, first: Request, watch: Stopwatch, before: str, begun: str) -> tuple[str, Completion] | None:
@@ -43,61 +46,63 @@ class Writer:
         for attempt in range(self._attempts):
             request = replace(first, params=params, seed=first.seed + attempt)
             if done := await self._stream(request, watch, begun):
-                for text, candidate in await self._in_order(done.candidates, params, begun):
-                    if self._is_stale(text):
-                        continue
-                    if (text := await self._hooks.rewritten(self._scene, text)) and not await self._vetoed(text):
-                        return text, Completion(request, candidate, done.cached_tokens, *watch.read())
+                for choice in await self._in_order(done.candidates, params, begun):
+                    if text := await self._approved(choice.text):
+                        return text, Completion(request, choice.sample, done.cached_tokens, *watch.read())
             # A search would only find the same text again, and a model that is stuck in a rut needs a push.
             if attempt or not params.do_sample:
                 warmer = max(params.temperature, 0.8 + 0.2 * attempt)
                 params = replace(params, do_sample=True, num_beams=1, temperature=warmer, top_k=40, top_p=1)
-            params = replace(params, logit_bias=())  # they may be what was vetoed
         return None
 
     def _sampling_params(self, preset: SamplingParams, begun: str) -> SamplingParams:
         rows = preset.best_of
         if self._scene.role.decoding.best_of == "auto" and self._hooks.rank and preset.do_sample and preset.rows == 1:
             status = self._worker.status()
-            rows = steering.rows_for(self._scene, status.queued // status.workers)
-        logit_bias = steering.logit_bias(self._scene) if rows > 1 and not begun else ()
+            rows = auto_best_of(self._scene.role, status.queued // status.workers)
         stops = self._cleaner.stop_strings
-        return replace(
-            preset,
-            best_of=rows,
-            logit_bias=logit_bias,
-            stop_strings=stops,
-            reply_only=True,
-            is_continuation=bool(begun),
-        )
+        return replace(preset, best_of=rows, stop_strings=stops, reply_only=True, is_continuation=bool(begun))
 
-    async def _in_order(
-        self, candidates: Sequence[Candidate], params: SamplingParams, begun: str
-    ) -> list[tuple[str, Candidate]]:
+    async def _in_order(self, samples: Sequence[Candidate], params: SamplingParams, begun: str) -> list[Choice]:
         """Cleaned, and best first. Beams keep the search's own order."""
-        texts = [self._cleaner.finish(begun, each.text, cut_off=each.finish_reason == "length") for each in candidates]
-        pairs = list(zip(texts, candidates, strict=True))
+        choices = [
+            Choice(self._cleaner.finish(begun, sample.text, cut_off=sample.finish_reason == "length"), sample)
+            for sample in samples
+        ]
         if params.best_of == 1:
-            return pairs
-        scores = await self._hooks.ranks(self._scene, texts)
-        totals = {pair: score + ranking.fluency(pair[1]) for pair, score in zip(pairs, scores, strict=True)}
-        return sorted(pairs, key=lambda pair: -totals[pair])
+            return choices
+        scores = await self._hooks.ranks(self._scene, choices)
+        return best_first(self._scene, choices, scores)
 
-    def _is_stale(self, text: str) -> bool:
+    async def _approved(self, text: str) -> str | None:
+        """The text as the hooks have rewritten it, if it is fit to show."""
+        if fault := self._fault_in(text):
+            self.rejected[fault] += 1
+            return None
+        text = await self._hooks.rewritten(self._scene, text)
+        if not text or await self._vetoed(text):
+            return None
+        return text
+
+    def _fault_in(self, text: str) -> str | None:
         scene = self._scene
-        own = [*(turn.text for turn in scene.history if turn.persona), *scene.role.persona.examples.splitlines()]
-        others = [*(turn.text for turn in scene.history if not turn.persona), *(note.quotes for note in scene.notes)]
+        persona = scene.role.persona
         if not text.strip("… "):
-            self.rejected["empty"] += 1
-        elif gist(text) in self._recent or any(
-            alike(text, line.removeprefix(f"{scene.role.persona.name}: ")) for line in own
-        ):
-            self.rejected["repeat"] += 1
-        elif any(alike(text, other) for other in others):
-            self.rejected["echo"] += 1
-        else:
-            return False
-        return True
+            return "empty"
+
+        examples = [line.removeprefix(f"{persona.name}: ") for line in persona.examples.splitlines()]
+        replies = [turn.text for turn in scene.history if turn.persona]
+        if gist(text) in self._recent or any(alike(text, line) for line in replies + examples):
+            return "repeat"
+
+        messages = [turn.text for turn in scene.history if not turn.persona]
+        quotes = [note.quotes for note in scene.notes]
+        if any(alike(text, line) for line in messages + quotes):
+            return "echo"
+
+        if any(_pastes(text, note.text) for note in scene.notes):
+            return "pasted note"
+        return None
 
     async def _stream(self, request: Request, watch: Stopwatch, begun: str) -> Done | None:
         """Shows the text as it is approved. None if a veto ended it early."""
@@ -122,3 +127,8 @@ class Writer:
         if reason := await self._hooks.objection(self._scene, text):
             self.rejected[reason] += 1
         return bool(reason)
+
+
+def _pastes(text: str, note: str) -> bool:
+    """Whether the text holds the note as the prompt shows it, or a long stretch of it."""
+    return f"[{note[:20]}" in text or not set(runs(text, PASTED_WORDS)).isdisjoint(runs(note, PASTED_WORDS))
