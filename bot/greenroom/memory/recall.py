@@ -50,9 +50,9 @@ class Recall:
         notes = []
         if asks and ranked and scores[ranked[0]] > ANSWERS:
             best = ranked.pop(0)
-            notes.append(Note(_worded(best), quotes=best.text if best.turn else ""))
+            notes.append(_as_note(best))
         older = [fact for fact in ranked if fact.turn and fact.turn.id not in in_view and scores[fact] > BEARS_ON]
-        return [*notes, *(Note(_worded(fact), quotes=fact.text) for fact in older)][:MOST_NOTES]
+        return [*notes, *map(_as_note, older)][:MOST_NOTES]
 
     async def _facts(self, scene: Scene, query: str) -> list[Fact]:
         """Statements that would add something to the message."""
@@ -80,5 +80,7 @@ def _favour(fact: Fact, asker: Turn, query: str) -> float:
     return shared - (0.3 if you else 0)
 
 
-def _worded(fact: Fact) -> str:
-    return f"{speaker_name(fact.turn.speaker)} said: {fact.sentence}" if fact.turn else fact.sentence
+def _as_note(fact: Fact) -> Note:
+    if not fact.turn:
+        return Note(fact.sentence)
+    return Note(f"{speaker_name(fact.turn.speaker)} said: {fact.sentence}", quotes=fact.text, source=fact.turn.id)

@@ -23,6 +23,7 @@ class Note:
     text: str
     answer: tuple[str, ...] = ()  # words of it that would answer the newest message; `best_of` favours them
     quotes: str = ""  # what a person said, which a reply should not just read back
+    source: int | None = None  # the stored turn that it repeats, which is checked before use and followed by erasure
 
 
 @dataclass(frozen=True)
