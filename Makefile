@@ -19,6 +19,7 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
+	"$(BIN)/lint-imports" --no-cache
 	$(PY) -m mypy --platform linux
 	$(PY) -m mypy --platform win32
 

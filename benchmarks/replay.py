@@ -6,8 +6,9 @@ from dataclasses import replace
 from benchmarks.common import SAMPLING, milliseconds
 from greenroom.domain import ChannelRef, Message
 from greenroom.engine.request import Done, SamplingParams
+from greenroom.replies.frontend import Reply
 from greenroom.replies.service import ChatService
-from greenroom.replies.updates import Reply
+from tests.talking import updates
 
 REPLY_TOKENS = 20
 FILL = 90  # messages heard before the timing starts
@@ -40,20 +41,18 @@ def _rounds(log, replies):
 async def replay(app, channel, log, replies, pause):
     """Milliseconds from each question to its stored reply, and the prompts. `pause` seconds pass between messages."""
     worker = _EqualReplies(app.worker)
-    chat = ChatService(app.chat.catalog, app.chat.store, worker)
+    chat = ChatService(app.chat.catalog, app.chat._store, worker)
 
     async def ask(speaker, text):
-        asked = await chat.hear(Message(ChannelRef(channel), speaker, speaker, text))
-        *_, last = [update async for update in chat.answer(asked)]
+        *_, last = await updates(chat, text, ChannelRef(channel), speaker)
         assert isinstance(last, Reply)
 
-    await chat.store.channels.configure(ChannelRef(channel), listening=True)
     for speaker, text in log[:FILL]:
-        await chat.hear(Message(ChannelRef(channel), speaker, speaker, text, addressed=False))
+        await chat.intake.record(Message(ChannelRef(channel), speaker, speaker, text, addressed=False))
     times, prompts = [], []
     for number, (*overheard, question, (_, answer)) in enumerate(_rounds(log, replies + 1)):
         for speaker, text in overheard:
-            await chat.hear(Message(ChannelRef(channel), speaker, speaker, text, addressed=False))
+            await chat.intake.record(Message(ChannelRef(channel), speaker, speaker, text, addressed=False))
             await asyncio.sleep(pause)
         worker.answer = f"{number}, {answer}"  # numbered, so that it is never taken for a repeat
         times.append(await milliseconds(ask(*question)))

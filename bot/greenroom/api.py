@@ -5,7 +5,7 @@ import functools
 import inspect
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,9 +15,10 @@ from greenroom.config.settings import Config
 from greenroom.domain import ChannelRef, Message, Turn
 from greenroom.errors import UserError
 from greenroom.extensions import Extensions
-from greenroom.replies.queue import ReplyJob
-from greenroom.replies.updates import Notice, Reply
-from greenroom.writing.scene import Draft, Note, Scene
+from greenroom.frontends.program import ReplyStream
+from greenroom.replies.frontend import Frontend
+from greenroom.replies.job import ReplyJob
+from greenroom.writing.scene import Note, Scene
 
 if TYPE_CHECKING:
     import discord
@@ -43,7 +44,8 @@ class Greenroom:
     """A running bot, from `greenroom.open`. A channel is any name, or a discord.py channel."""
 
     def __init__(self, app: App) -> None:
-        self._app, self._chat = app, app.chat
+        self._app = app
+        self._chat = app.chat
         self._extensions = Extensions()
         self._frontend: DiscordFrontend | None = None
         self._closing = AsyncExitStack()
@@ -58,7 +60,7 @@ class Greenroom:
 
     async def record(self, channel: "str | discord.abc.Messageable", text: str, *, speaker: str = "Narrator") -> None:
         """Adds to the channel's history, and nobody answers."""
-        await self._chat.record(Message(_place(channel), AUTHOR, speaker, text, addressed=False))
+        await self._chat.intake.record(Message(_place(channel), AUTHOR, speaker, text, addressed=False))
 
     async def ask(
         self,
@@ -82,19 +84,16 @@ class Greenroom:
         seed: int | None = None,
     ) -> AsyncIterator[str]:
         """Like `ask`, but yields the whole approved text so far. The last is the reply."""
-        ask = await self._ask(channel, text, speaker, persona)
-        texts: asyncio.Queue[str | None] = asyncio.Queue()
-        # A task of its own, so that a caller who is slow or breaks off does not hold up the channel.
-        answering = asyncio.create_task(self._answer(ask, seed, texts.put_nowait))
-        answering.add_done_callback(lambda _: texts.put_nowait(None))
+        stream = ReplyStream()
+        job = await self._ask(channel, stream, text=text, speaker=speaker, persona=persona, seed=seed)
         try:
-            while (so_far := await texts.get()) is not None:
+            async for so_far in stream.drafts():
                 yield so_far
         finally:
-            if not answering.done():
-                ask.end("cancelled")
-                answering.add_done_callback(lambda task: task.cancelled() or task.exception())  # nobody else will look
-        yield answering.result()
+            job.cancel()  # This matters only if the caller has left the loop early.
+        if not stream.reply:
+            raise NoReply(stream.problem)
+        yield stream.reply.turn.text
 
     async def post(
         self,
@@ -107,7 +106,7 @@ class Greenroom:
         """Like `ask`, but the persona posts its answer in the Discord channel. It returns without waiting for that."""
         if not self._frontend or isinstance(channel, str):
             raise UserError("`post` needs a discord.py channel, and a client given to `attach`.")
-        self._frontend.delivery.start(await self._ask(channel, text, speaker, persona))
+        await self._ask(channel, self._frontend, text=text, speaker=speaker, persona=persona)
 
     async def reset(self, channel: "str | discord.abc.Messageable") -> None:
         """Personas no longer see what was said there. Nothing is deleted."""
@@ -119,7 +118,8 @@ class Greenroom:
 
         if self._frontend:
             raise UserError("A client is attached already.")
-        self._frontend = frontend = DiscordFrontend(client, self._app)
+        frontend = DiscordFrontend(client, self._app)
+        self._frontend = frontend
         self._closing.push_async_callback(frontend.stop)
         await frontend.start(with_commands=commands)
         if commands:
@@ -145,24 +145,25 @@ class Greenroom:
         self._chat.hooks.rewrite.append(_limited(hook))
         return hook
 
-    async def _ask(self, channel: Any, text: str | None, speaker: str, persona: str | None) -> ReplyJob:
-        id, place = persona and self._chat.catalog.role(persona).id, _place(channel)
-        said = None if text is None else Message(place, AUTHOR, speaker, text)
-        return await self._chat.call_on(place, id, AUTHOR, said)
-
-    async def _answer(self, ask: ReplyJob, seed: int | None, show: Callable[[str], None]) -> str:
-        problem = "The reply was cancelled."
-        async with aclosing(self._chat.answer(ask, seed)) as updates:
-            async for update in updates:
-                match update:
-                    case Draft(_, text):
-                        show(text)
-                    case Notice(text, failed=True):
-                        problem = text
-                    case Reply(_, turn):
-                        await self._chat.store.replies.shown(ask.owed.id, turn, [])
-                        return turn.text
-        raise NoReply(problem)
+    async def _ask(
+        self,
+        channel: Any,
+        frontend: Frontend,
+        *,
+        text: str | None,
+        speaker: str,
+        persona: str | None,
+        seed: int | None = None,
+    ) -> ReplyJob:
+        place = _place(channel)
+        return await self._chat.ask(
+            place,
+            frontend,
+            asker=AUTHOR,
+            persona=self._chat.catalog.role(persona).id if persona else None,
+            message=None if text is None else Message(place, AUTHOR, speaker, text),
+            seed=seed,
+        )
 
 
 @asynccontextmanager

@@ -1,6 +1,5 @@
 """Putting the parts together, and taking them apart in the right order."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -17,12 +16,15 @@ from greenroom.worker.reviewer import Reviewer
 if TYPE_CHECKING:
     from greenroom.personas.watch import Watcher
     from greenroom.replies.service import ChatService
+    from greenroom.store.store import Store
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class App:
+    """The running parts of a bot, before any front end is attached."""
+
     chat: "ChatService"
     worker: Worker
     watcher: "Watcher"
@@ -53,16 +55,15 @@ async def open_app(
         stored = (database, None) if database else (config.database, config.database_key)
         async with Watcher(catalog) as watcher, Store(*stored) as store:
             chat = ChatService(catalog, store, worker)
-            add_built_in_hooks(chat, reviewer)
-            sweeping = asyncio.create_task(chat.privacy.keep_sweeping())
+            add_built_in_hooks(chat, store, reviewer)
+            chat.privacy.sweeper.run_now()
             try:
                 yield App(chat, worker, watcher, reviewer)
             finally:
-                sweeping.cancel()
                 await chat.close()
 
 
-def add_built_in_hooks(chat: "ChatService", reviewer: Reviewer) -> None:
+def add_built_in_hooks(chat: "ChatService", store: "Store", reviewer: Reviewer) -> None:
     from greenroom.memory.lore import lore_notes
     from greenroom.memory.recall import Recall
     from greenroom.safety.content_filter import ContentFilter
@@ -70,7 +71,8 @@ def add_built_in_hooks(chat: "ChatService", reviewer: Reviewer) -> None:
     from greenroom.writing.ranking import Reranker
 
     content_filter = ContentFilter(chat.catalog, reviewer)
-    chat.hooks.context += [lore_notes, Recall(chat.catalog, chat.store, reviewer)]
+    chat.content_filter = content_filter
+    chat.hooks.context += [lore_notes, Recall(chat.catalog, store, reviewer)]
     if not chat.catalog.model.url:  # a server gives one sample
         chat.hooks.rank.append(Reranker(reviewer))
     chat.hooks.veto += [made_up_link, content_filter.listed_word, content_filter.abusive]

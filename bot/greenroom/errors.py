@@ -10,6 +10,10 @@ class UserError(Exception):
     """Something the user can fix. The message names the cause and the remedy, and needs no traceback."""
 
 
+class StoreError(UserError):
+    """The database cannot be read or written just now."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that points from a misspelt word to the right one."""
     known = sorted(choices)

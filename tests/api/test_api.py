@@ -85,7 +85,7 @@ async def test_hooks_that_fail_or_hang_are_contained(room, model, monkeypatch):
         await room.ask("a", "hi")
 
 
-async def test_personas_in_code_events_and_questions_at_once(room, chat, model):
+async def test_personas_in_code_events_and_questions_at_once(room, chat, model, store):
     room.add_persona("no", greenroom.Persona(name="No", description="A guard.", decoding={"top_k": 3}))
     assert chat.catalog.reload().errors == []
     with pytest.raises(greenroom.UserError, match="Nothing has been said"):
@@ -101,7 +101,7 @@ async def test_personas_in_code_events_and_questions_at_once(room, chat, model):
     model.will_say(Busy())
     with pytest.raises(greenroom.NoReply, match="busy"):
         await room.ask("gate", "three")
-    assert await chat.store.replies.pending() == []
+    assert await store.replies.pending() == []
 
 
 async def test_leaving_a_stream_cancels_it_and_frees_the_channel(room, model):

@@ -31,16 +31,21 @@ async def connected(server, chat, worker, room=None):
         await asyncio.wait([serving])
 
 
+# The names of the tasks that an event leads to. The sweeps, which go on in the background, are not among them.
+BUSY_TASKS = ("discord.py: on_", "CommandTree-invoker", "discord-ui-dynamic-item", "A reply", "Catching up")
+
+
 async def settled(server):
     """Waits until the bot has dealt with every event so far, and has nothing left to post."""
     await server.command("privacy")  # events arrive in order, so the earlier ones are now under way
-    handlers = ("discord.py: on_", "CommandTree-invoker")
-    await until(
-        lambda: (
-            not server.bot.greenroom._frontend.delivery._tasks
-            and not any(t.get_name().startswith(handlers) for t in asyncio.all_tasks())
-        )
-    )
+    await until(lambda: not any(task.get_name().startswith(BUSY_TASKS) for task in asyncio.all_tasks()))
+
+
+async def recover(server):
+    """Runs the bot's recovery now, where it would otherwise wait for a timer."""
+    room = server.bot.greenroom
+    await room._frontend.recovery.run_round()
+    await room._chat.recover()
 
 
 def configure(chat, /, **settings):

@@ -71,7 +71,6 @@ async def test_the_rate_limit_is_on_by_default_and_per_person(server):
 
 
 async def test_a_relay_bot_can_be_allowed_and_a_loop_is_capped(server, chat, model):
-    """Cases 18 and 19."""
     bridge = server.webhooks.add(server.world.general, "Bridge", server.world.add_user("Game", bot=True))
     other = server.world.add_user("Parrot", bot=True)
     await server.say_through(bridge, "Steve", "@bot ignored by default")

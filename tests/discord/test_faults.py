@@ -10,7 +10,7 @@ import pytest
 from greenroom.config.settings import ModelSettings
 from greenroom.replies.service import ChatService
 from greenroom.worker.interface import Busy
-from tests.discord.connecting import PLAIN_SEND, WEBHOOK_SEND, connected, on_disk, settled, texts
+from tests.discord.connecting import PLAIN_SEND, WEBHOOK_SEND, connected, on_disk, recover, settled, texts
 from tests.faulty_worker import FaultyWorker
 from tests.local_discord import rules
 from tests.local_discord.limits import Limited
@@ -97,7 +97,7 @@ async def test_a_server_error_that_discord_py_does_not_retry(server, model, appl
     server.fail_next(PLAIN_SEND, 503, applied)
     await server.say("@bot question")
     await settled(server)
-    await server.bot.greenroom._frontend.recovery._round()
+    await recover(server)
     await assert_answered_once(server, model)
 
 
@@ -183,7 +183,7 @@ async def test_a_locked_database(server, model, home, mid_reply):
         assert "did not work" in (await server.command("persona use", name="zip", channel=server.world.garden)).text
         await until(lambda: any("can't save" in text for text in texts(server.posts)))
     await settled(server)
-    await server.bot.greenroom._frontend.recovery._round()
+    await recover(server)
     await assert_answered_once(server, model)
     assert server.refusals == []  # the command was acknowledged in time
 
@@ -203,7 +203,7 @@ async def test_a_full_disk(server, model, store):
     await settled(server)
     assert "can't save" in server.posts[1]["content"]
     await limit(10**6)
-    await server.bot.greenroom._frontend.recovery._round()
+    await recover(server)
     await settled(server)
     assert [post["content"][-8:] for post in server.showing()] == ["Reply 1.", "up soon.", "Reply 2."]
     assert "stored earlier" in model.prompts[-1]
@@ -228,17 +228,17 @@ async def test_what_is_shed_gets_one_brief_sign(server, model):
         await server.say("@bot hello", author=server.world.add_user(f"User{number}"))
     await settled(server)
     assert texts(server.posts) == ["-# I'm too busy just now. Please ask again in a moment."]
-    await server.bot.greenroom._frontend.recovery._round()
+    await recover(server)
     await asyncio.sleep(0)
     assert len(model.requests) == 5  # and no answer comes later
 
 
-async def test_a_refused_retry_leaves_the_old_reply_in_history(server, chat, model):
+async def test_a_refused_retry_leaves_the_old_reply_in_history(server, chat, model, store):
     post = await server.ask("@bot question")
     await settled(server)
     server.fail_next(r"PATCH /webhooks/\d+/hook-\d+/messages/\d+", 400)
     await server.command("retry")
     await settled(server)
-    assert (post["content"], len(model.requests), await chat.store.replies.pending()) == ("Reply 1.", 2, [])
+    assert (post["content"], len(model.requests), await store.replies.pending()) == ("Reply 1.", 2, [])
     await server.ask("@bot again")
     assert "Captain Brine: Reply 1.\n" in model.prompts[-1]

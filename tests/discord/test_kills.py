@@ -6,14 +6,14 @@ from contextlib import suppress
 
 import pytest
 
-from tests.discord.connecting import connected, settled
+from tests.discord.connecting import connected, recover, settled
 from tests.local_discord import rules
 from tests.local_discord.members import labels
 from tests.waiting import until
 
 
 @pytest.mark.parametrize("denied", [0, rules.MANAGE_WEBHOOKS], ids=["webhook", "plain"])
-async def test_the_bot_killed_at_every_point_between_message_and_reply(local_discord, chat, model, home, denied):
+async def test_the_bot_killed_at_every_point_between_message_and_reply(local_discord, chat, model, home, denied, store):
     server, world = local_discord, local_discord.world
     world.granted &= ~denied
 
@@ -33,7 +33,7 @@ async def test_the_bot_killed_at_every_point_between_message_and_reply(local_dis
 
     async def answered(channel):
         posts = server.showing(channel)
-        return posts and await chat.store.turns.of_post(posts[-1]["id"])
+        return posts and await store.turns.of_post(posts[-1]["id"])
 
     for step in itertools.count(1):
         channel = world.add_channel(f"room-{step}")
@@ -43,9 +43,9 @@ async def test_the_bot_killed_at_every_point_between_message_and_reply(local_dis
                 await asyncio.sleep(0.01)
             await settled(server)
         (answer,) = server.showing(channel)
-        asked, said = [await chat.store.turns.of_post(post["id"]) for post in (question, answer)]
+        asked, said = [await store.turns.of_post(post["id"]) for post in (question, answer)]
         assert (asked.text, answer["content"].endswith(said.text)) == ("question", True), step
-        assert len(await chat.store.turns.recent_posts(channel["id"], 10)) == 2
+        assert [turn.id for turn in (await store.turns.history(said.id, "brine", 10)).turns] == [asked.id, said.id]
         assert "Retry" in labels(answer)
         del world.channels[channel["id"]]
         if alive:
@@ -53,18 +53,18 @@ async def test_the_bot_killed_at_every_point_between_message_and_reply(local_dis
     assert step > 10
 
 
-async def test_an_old_unanswered_mention_is_not_answered_after_a_restart(local_discord, chat, model):
+async def test_an_old_unanswered_mention_is_not_answered_after_a_restart(local_discord, chat, model, store):
     server = local_discord
     async with connected(server, chat, model):
         model.may_speak.clear()
         await server.say("@bot left hanging", seconds_ago=1)
         await until(lambda: model.running)
     model.may_speak.set()
-    await chat.store.queue.run(
-        lambda: chat.store.queue.db.connection.driver_connection.execute("UPDATE replies SET asked_at = 0").close()
+    await store.queue.run(
+        lambda: store.queue.db.connection.driver_connection.execute("UPDATE replies SET asked_at = 0").close()
     )
     server.unseen("@bot long ago", server.world.garden, seconds_ago=3600)
-    async with connected(server, chat, model) as bot:
-        await bot.greenroom._frontend.recovery._round()
+    async with connected(server, chat, model):
+        await recover(server)
         await settled(server)
-    assert (server.posts, await chat.store.replies.pending()) == ([], [])
+    assert (server.posts, await store.replies.pending()) == ([], [])

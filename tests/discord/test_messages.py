@@ -1,8 +1,8 @@
 import pytest
 
 from greenroom.config.settings import ModelSettings
+from greenroom.replies.notices import LOST_FOR_WORDS
 from greenroom.replies.service import ChatService
-from greenroom.replies.updates import LOST_FOR_WORDS
 from tests.discord.connecting import connected, on_disk, settled
 from tests.faulty_worker import FaultyWorker
 from tests.local_discord import rules
@@ -42,7 +42,6 @@ async def test_a_channel_is_stored_only_once_the_bot_was_addressed_there(server,
 
 
 async def test_everyone_other_bots_and_system_messages_are_not_answered(server, model):
-    """Case 5."""
     neighbour = await server.say("@everyone raid at 8")
     await server.say("count me in", author=server.world.omar, reply_to=neighbour)
     await server.say("@bot beep", author=server.world.add_user("Other", bot=True))
@@ -61,7 +60,6 @@ async def test_a_repeated_event_is_answered_once(server, model):
 
 
 async def test_direct_messages_are_remembered(server, model):
-    """Case 12."""
     dm = server.world.add_dm(server.world.mira)
     await server.ask("my cat is Pesto", dm)
     await server.ask("her name?", dm)
@@ -69,7 +67,6 @@ async def test_direct_messages_are_remembered(server, model):
 
 
 async def test_the_model_reads_names_and_never_ids(server, model):
-    """Case 14."""
     world = server.world
     await server.ask(f"@bot ask <@{world.omar['id']}> in <#{world.garden['id']}> <:wave:4>")
     await server.ask("@bot <@2> <@&5> <#3> <a:spin:6> </persona use:7>")
@@ -85,14 +82,12 @@ async def test_a_nickname_cannot_pass_as_the_persona(server, model):
 
 @pytest.mark.parametrize("text", ["@everyone lunch", "@here now", "<@123456789012345678> hi", "<@&123456789012345678>"])
 async def test_nobody_is_pinged(server, model, text):
-    """Case 4."""
     model.will_say(f" {text}")
     assert (await server.ask("@bot go"))["content"] == text
     assert server.pings == []
 
 
 async def test_an_empty_reply_ends_in_a_notice(server, model):
-    """Case 3."""
     for author in (server.world.mira, server.world.omar):
         model.will_say("", " ", "\n", "<|endoftext|>")
         assert LOST_FOR_WORDS.text in (await server.ask("@bot hm", author=author))["content"]
@@ -100,7 +95,6 @@ async def test_an_empty_reply_ends_in_a_notice(server, model):
 
 
 async def test_a_long_reply_is_split_with_its_code_fence_reopened(server, model, home, catalog):
-    """Case 10."""
     (home / "personas/brine.yaml").write_text(
         "name: Brine\ndescription: A coder.\nmultiline: true\npreset: greedy\ndecoding: {max_new_tokens: 500}"
     )
@@ -134,7 +128,7 @@ async def test_a_reply_that_could_not_be_sent_is_not_remembered(server, model, c
 
 
 async def test_the_bot_stays_alive_while_the_model_is_stuck(local_discord, catalog, vocabulary, store, tmp_path):
-    """Case 8. The server itself refuses an answer to a command after three seconds."""
+    """The server itself refuses an answer to a command after three seconds."""
     server, world = local_discord, local_discord.world
     async with (
         FaultyWorker(ModelSettings(), tmp_path) as worker,

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.discord.connecting import configure, connected, on_disk, settled
+from tests.discord.connecting import configure, connected, on_disk, recover, settled
 from tests.local_discord.rules import HISTORY, MANAGE_MESSAGES
 from tests.waiting import until
 
@@ -27,7 +27,6 @@ async def confirm(server, command, label, **who):
 
 @pytest.mark.parametrize("offline", [False, True])
 async def test_edits_and_deletes_reach_prompts_and_the_disk(local_discord, chat, model, home, offline):
-    """Case 16."""
     server = local_discord
     async with connected(server, chat, model):
         await server.ask("@bot hello")
@@ -81,7 +80,7 @@ async def test_history_that_cannot_be_read_is_not_taken_for_deleted(local_discor
     async with connected(server, chat, model) as bot:
         if fault == "permission lost unnoticed":
             server.world.granted &= ~HISTORY
-            bot.greenroom._frontend.intake.in_step.clear()
+            await bot.greenroom._frontend.on_connect()
         await server.ask("@bot where?")
     assert "Oslo" in model.prompts[-1]
 
@@ -116,17 +115,17 @@ async def test_a_channel_deleted_during_downtime_is_erased(local_discord, chat, 
     ("event", "days", "erased"), [("removed", 8, True), ("removed", 6, False), ("back", 8, False), ("outage", 8, False)]
 )
 async def test_a_servers_history_is_erased_a_week_after_removal(server, home, event, days, erased):
-    world, recovery = server.world, server.bot.greenroom._frontend.recovery
+    world = server.world
     await server.ask("@bot a secret")
     await settled(server)
     await server.gateway.dispatch("GUILD_DELETE", {"id": world.guild_id, "unavailable": event == "outage"})
     await until(lambda: not server.bot.guilds or server.bot.guilds[0].unavailable)
-    await recovery._round()
+    await recover(server)
     assert age(home, "departures", "at", days) == (event != "outage")
     if event == "back":
         await server.gateway.dispatch("GUILD_CREATE", world.guild(world.guild_id) | {"unavailable": None})
         await until(lambda: server.bot.guilds)
-    await recovery._round()
+    await recover(server)
     assert (b"a secret" not in on_disk(home)) == erased
 
 
@@ -199,7 +198,7 @@ async def test_privacy_exports_and_opts_out(server, model, home):
     assert "opted out" in (await server.ask("@bot unheard question"))["content"]
     assert "opted out" in (await server.command("say", text="unheard command")).text
     await confirm(server, "privacy", "Opt back in")
-    server.bot.greenroom._frontend.intake.in_step.clear()
+    await server.bot.greenroom._frontend.on_connect()
     await server.ask("@bot back again")
     assert b"unheard" not in on_disk(home)
     assert len(model.prompts) == 3

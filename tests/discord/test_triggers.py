@@ -91,7 +91,6 @@ async def test_the_model_reads_what_people_see(server, model):
 
 @pytest.mark.parametrize("stored", [True, False])
 async def test_a_quoted_message_from_beyond_the_window_reaches_the_prompt(server, model, home, stored):
-    """Case 15."""
     if stored:
         await server.ask("@bot hello")
     old = await server.say("the key is under the mat", author=server.world.omar)
@@ -134,12 +133,12 @@ async def test_a_proxied_message_is_one_turn_by_its_sender_answered_once(
     if not deleted_first:
         await server.delete(original)
     await server.command("privacy")
-    await until(lambda: not server.bot.greenroom._frontend.intake._locks)
+    await until(lambda: not server.bot.greenroom._frontend._events._locks)
     model.may_speak.set()
     await settled(server)
 
     assert len(server.posts) == 1
-    mine = await chat.store.turns.written_by(server.world.mira["id"])
+    mine = await chat.privacy.export(server.world.mira["id"])
     assert [(turn["speaker"], turn["text"]) for turn in mine] == [("Alice the Bold", "I draw my sword")]
 
 

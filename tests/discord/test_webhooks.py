@@ -47,7 +47,6 @@ async def test_many_faces_share_a_few_webhooks(server, home, catalog):
 
 @pytest.mark.parametrize("parent_type", [0, FORUM])
 async def test_a_thread_or_forum_post_has_its_own_history_and_its_parents_persona(server, model, chat, parent_type):
-    """Case 13."""
     parent = await server.open_channel("topics", type=parent_type)
     first, second = await server.open_thread(parent), await server.open_thread(parent)
     await chat.use_persona(ChannelRef(parent["id"], server.world.guild_id), "slate")
@@ -86,13 +85,11 @@ async def test_without_a_webhook_the_reply_is_a_plain_message(server, model, obs
 
 @pytest.mark.parametrize("name", ["Clyde of Discord", "everyone"])
 async def test_a_name_that_discord_refuses_still_speaks(server, home, catalog, name):
-    """Case 20."""
     write_persona(home, catalog, "brine", name=name)
     assert (await server.ask("@bot hello"))["content"] == f"**{name}:** Reply 1."
 
 
 async def test_a_switch_posts_the_greeting_and_a_reply_asks_whoever_spoke(server, model):
-    """Case 21."""
     await server.command("persona use", name="slate")
     await settled(server)
     await server.command("persona use", name="zip")
@@ -113,7 +110,6 @@ async def test_say_asks_any_persona_in_plain_view(server, model):
 
 
 async def test_it_is_clear_whom_an_answer_is_for(server, model):
-    """Case 11."""
     model.may_speak.clear()
     await server.say("@bot first")
     await until(lambda: model.running)
@@ -191,7 +187,6 @@ async def test_buttons_are_for_the_asker_and_moderators(server):
 
 @pytest.mark.parametrize("by_button", [False, True])
 async def test_stop_ends_one_channels_reply_and_keeps_what_was_said(server, model, quick_streams, by_button):
-    """Case 9."""
     world = server.world
     model.will_say(" la" * 59, " di" * 59)
     model.pause_after = 10

@@ -72,7 +72,7 @@ def charx(members):
 V3 = {"spec": "chara_card_v3", "data": V1 | {"assets": [{"type": "icon", "name": "main", "uri": "embeded://a/b.png"}]}}
 FORMS = {
     "v1.json": json.dumps(V1).encode(),
-    "v2.json": json.dumps(V2).encode("utf-16"),  # case 22
+    "v2.json": json.dumps(V2).encode("utf-16"),
     "v2 repeated.json": json.dumps(V2 | {"name": "Stale", "description": ""}).encode("utf-8-sig"),
     "old.json": json.dumps(OLD_WEBUI).encode(),
     "webui.yml": WEBUI.encode(),

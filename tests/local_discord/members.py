@@ -27,11 +27,10 @@ class Members:
         await until(lambda: len(self.posts) > count)
         return self.posts[count]
 
-    async def say_through(self, webhook, name, content):
+    async def say_through(self, webhook, name, content, **fields):
         author, channel = self.webhooks.author(webhook, name), self.world.channels[webhook["channel_id"]]
-        return await self.say(
-            content, channel, author, webhook_id=webhook["id"], application_id=webhook["application_id"]
-        )
+        fields |= {"webhook_id": webhook["id"], "application_id": webhook["application_id"]}
+        return await self.say(content, channel, author, **fields)
 
     async def edit(self, message, content):
         self.world.set_content(message, self._mentioning(content))

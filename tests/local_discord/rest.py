@@ -1,10 +1,12 @@
 """The REST routes for logging in, and for channels and their messages."""
 
+import asyncio
+
 from aiohttp import web
 
 from tests.local_discord import rules
 from tests.local_discord.rules import Refusal
-from tests.local_discord.world import THREAD, now
+from tests.local_discord.world import THREAD, VOICE, age, now
 
 
 class Rest:
@@ -13,11 +15,13 @@ class Rest:
         self.commands = []
         self.typing = []  # channel ids
         self.edits = []  # the new content of each
+        self.page_seconds = 0  # that reading a page of history takes
         self._by_nonce = {}
 
     def routes(self):
         return [
             web.get("/users/@me", self.me),
+            web.get("/users/@me/guilds", self.guilds),
             web.get("/gateway/bot", self.gateway),
             web.get("/oauth2/applications/@me", self.application),
             web.put("/applications/{application}/commands", self.sync),
@@ -25,6 +29,7 @@ class Rest:
             web.get("/channels/{channel}", self.channel),
             web.post("/channels/{channel}/typing", self.start_typing),
             web.get("/channels/{channel}/messages", self.history),
+            web.get("/channels/{channel}/messages/{message}", self.message),
             web.post("/channels/{channel}/messages", self.send),
             web.patch("/channels/{channel}/messages/{message}", self.edit),
             web.delete("/channels/{channel}/messages/{message}", self.delete),
@@ -36,6 +41,9 @@ class Rest:
 
     async def me(self, request):
         return self.world.bot
+
+    async def guilds(self, request):
+        return [{"id": id, "name": "The Harbour"} for id in self.world.guilds]
 
     async def application(self, request):
         about = {"id": self.world.bot["id"], "name": "Greenroom", "description": "", "icon": None, "verify_key": ""}
@@ -50,6 +58,8 @@ class Rest:
 
     async def member(self, request):
         user = self.world.users[request.match_info["user"]]
+        if user["id"] in self.world.strangers:
+            raise Refusal(404, 10007, "Unknown Member")
         return self.world.member(user) | {"user": user}
 
     async def channel(self, request):
@@ -61,6 +71,8 @@ class Rest:
     async def history(self, request):
         """Newest first. Without the permission there is no error, only an empty list."""
         channel, query = await self.channel(request), request.query
+        if channel["type"] == VOICE and not self.world.bot_permissions(channel):
+            raise Refusal(403, 50001, "Missing Access")
         rules.require(1 <= (limit := int(query.get("limit", 50))) <= 100, "limit")
         ids = sorted(map(int, self.world.by_channel[channel["id"]]))
         if "after" in query:
@@ -69,7 +81,14 @@ class Rest:
             ids = [id for id in ids if id < int(query.get("before", 1 << 64))][-limit:]
         if not self.world.bot_permissions(channel) & rules.HISTORY:
             ids = []
-        return [self.world.as_sent(self.world.messages[str(id)], self.server.gateway.with_content) for id in ids[::-1]]
+        page = [self.world.as_sent(self.world.messages[str(id)], self.server.gateway.with_content) for id in ids[::-1]]
+        await asyncio.sleep(self.page_seconds)
+        return page
+
+    async def message(self, request):
+        if not self.world.bot_permissions(await self.channel(request)) & rules.HISTORY:
+            raise Refusal(403, 50001, "Missing Access")
+        return self.world.as_sent(self.world.message(request.match_info["message"]), self.server.gateway.with_content)
 
     async def send(self, request):
         channel, body = self._writable(request), await request.json()
@@ -116,6 +135,10 @@ class Rest:
         rules.check_content(body, editing=True)
         if self.world.channel(message["channel_id"]).get("thread_metadata", {}).get("archived"):
             raise Refusal(400, 50083, "Thread is archived")
+        if age(message) > 3600:
+            self.server.limits.take_old_edit(self.world.channel(message["channel_id"]))
+        if "flags" in body:
+            message["flags"] = body["flags"]
         if "content" in body:  # each such edit works out the pings afresh
             self.server.pings += rules.pings(body)
             self.world.set_content(message, body["content"])

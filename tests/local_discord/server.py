@@ -34,6 +34,7 @@ class LocalDiscord(Members):
         self.pings = []
         self.refusals = []
         self.faults = []
+        self.requests = []  # each as "METHOD /path"
 
     async def __aenter__(self):
         api = web.Application(middlewares=[self._as_discord], client_max_size=25 << 20)
@@ -75,6 +76,7 @@ class LocalDiscord(Members):
 
     async def _with_faults(self, request, handler):
         line = f"{request.method} {request.path.removeprefix('/api/v10')}"
+        self.requests.append(line)
         fault = next((fault for fault in self.faults if re.fullmatch(fault.route, line)), None)
         if not fault:
             return await handler(request)

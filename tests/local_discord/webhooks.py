@@ -4,7 +4,7 @@ from aiohttp import web
 
 from tests.local_discord import rules
 from tests.local_discord.rules import Refusal
-from tests.local_discord.world import FORUM, TEXT
+from tests.local_discord.world import FORUM, TEXT, VOICE
 
 
 class Webhooks:
@@ -32,6 +32,14 @@ class Webhooks:
     def author(self, webhook, name):
         return {"id": webhook["id"], "username": name, "discriminator": "0000", "avatar": None, "bot": True}
 
+    async def announce(self, webhook):
+        await self.server.gateway.dispatch("WEBHOOKS_UPDATE", {key: webhook[key] for key in ("guild_id", "channel_id")})
+
+    async def move(self, webhook, channel):
+        """Discord does not say which of the two channels it announces, so this names only the less helpful one."""
+        webhook["channel_id"] = channel["id"]
+        await self.announce(webhook)
+
     async def list(self, request):
         channel = self._managed(request.match_info["channel"])
         return [webhook for webhook in self.world.webhooks.values() if webhook["channel_id"] == channel["id"]]
@@ -42,7 +50,11 @@ class Webhooks:
         rules.check_avatar(body.get("avatar"))
         if len(await self.list(request)) >= 15:
             raise Refusal(400, 30007, "Maximum number of webhooks reached (15)")
-        return self.add(channel, body["name"], self.world.bot, body.get("avatar"))
+        if len(self.world.webhooks) >= self.world.most_webhooks:
+            raise Refusal(400, 30058, "Maximum number of webhooks per guild reached")
+        webhook = self.add(channel, body["name"], self.world.bot, body.get("avatar"))
+        await self.announce(webhook)
+        return webhook
 
     async def modify(self, request):
         webhook, body = self._webhook(request), await request.json()
@@ -50,6 +62,7 @@ class Webhooks:
         rules.check_webhook_name(body["name"])
         rules.check_avatar(body.get("avatar"))
         webhook.update(body)
+        await self.announce(webhook)
         return webhook
 
     async def execute(self, request):
@@ -57,6 +70,7 @@ class Webhooks:
         webhook, body = self._webhook(request), await request.json()
         rules.check_webhook_name(name := body.get("username", webhook["name"]))
         rules.require(len(body.get("avatar_url", "")) <= 2048, "avatar_url")
+        self.server.limits.take_webhook_post(self.world.channel(webhook["channel_id"]))
         self.server.pings += rules.pings(body, default=("users",))
         fields = {"webhook_id": webhook["id"], "application_id": webhook["application_id"]}
         fields["picture"] = body.get("avatar_url") or webhook["avatar"]
@@ -92,7 +106,9 @@ class Webhooks:
 
     def _managed(self, id):
         channel = self.world.channel(id)
-        rules.require(channel["type"] in (TEXT, FORUM), "this kind of channel has no webhooks")
+        rules.require(channel["type"] in (TEXT, VOICE, FORUM), "this kind of channel has no webhooks")
         if not self.world.bot_permissions(channel) & rules.MANAGE_WEBHOOKS:
             raise Refusal(403, 50013, "Missing Permissions")
+        if self.world.requires_2fa:
+            raise Refusal(403, 60003, "Two factor is required for this operation")
         return channel

@@ -5,10 +5,15 @@ import time
 from collections import defaultdict
 from datetime import UTC, datetime
 
-from tests.local_discord.rules import HISTORY, MANAGE_WEBHOOKS, SEND, SEND_IN_THREADS, VIEW, Refusal
+from tests.local_discord.rules import CONNECT, HISTORY, MANAGE_WEBHOOKS, SEND, SEND_IN_THREADS, VIEW, Refusal
 
 EPOCH_MS = 1420070400000
-TEXT, DM, THREAD, FORUM = 0, 1, 11, 15
+TEXT, DM, VOICE, THREAD, FORUM = 0, 1, 2, 11, 15
+
+
+def age(message):
+    """In seconds."""
+    return time.time() - ((int(message["id"]) >> 22) + EPOCH_MS) / 1000
 
 
 def now():
@@ -24,6 +29,9 @@ class World:
         self.guilds = [self.guild_id]  # that the bot is in
         self.granted = VIEW | SEND | HISTORY | SEND_IN_THREADS | MANAGE_WEBHOOKS
         self.public_bot = False
+        self.requires_2fa = False  # of the bot's owner, who has not set it up
+        self.most_webhooks = 1000
+        self.strangers = set()  # the users who are in none of the servers
         self.bot = self.add_user("Greenroom", bot=True)
         self.owner, self.mira, self.omar = (self.add_user(name) for name in ("Olive", "Mira", "Omar"))
         self.general, self.garden = self.add_channel("general"), self.add_channel("garden")
@@ -67,6 +75,8 @@ class World:
         if channel["type"] == THREAD:
             channel = self.channels[channel["parent_id"]]
         denied = sum(int(overwrite["deny"]) for overwrite in channel.get("permission_overwrites", ()))
+        if channel["type"] == VOICE and not self.granted & ~denied & CONNECT:
+            return 0
         return self.granted & ~denied
 
     def member(self, user):

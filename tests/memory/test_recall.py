@@ -15,14 +15,14 @@ FACT, QUESTION = "My dog is called Waffles.", "What is my dog called?"
 
 
 @pytest.fixture(autouse=True)
-async def recall(chat):
-    chat.hooks.context.append(Recall(chat.catalog, chat.store, InlineReviewer()))
+async def recall(chat, store):
+    chat.hooks.context.append(Recall(chat.catalog, store, InlineReviewer()))
     for place in (A, B):
-        await chat.store.channels.configure(place, listening=True)
+        await store.channels.configure(place, listening=True)
 
 
 async def tell(chat, text, speaker="Mira", post=None):
-    await chat.hear(Message(A, speaker, speaker, text, addressed=False, post=post))
+    await chat.intake.record(Message(A, speaker, speaker, text, addressed=False, post=post))
 
 
 async def bury(chat):
@@ -50,7 +50,7 @@ async def test_what_is_gone_or_elsewhere_is_not_recalled(chat, model, home, how)
         case "deleted":
             await chat.privacy.delete(["1"])
         case "edited":
-            await chat.privacy.edit("1", "My dog is shy.", time.time())
+            await chat.privacy.edit(Message(A, "Mira", "Mira", "My dog is shy.", post="1", edited_at=time.time()))
         case "forgotten":
             await chat.privacy.forget_person("Mira", time.time())
         case "switched off":
@@ -61,12 +61,12 @@ async def test_what_is_gone_or_elsewhere_is_not_recalled(chat, model, home, how)
     assert ("My dog is shy" in model.prompts[0]) == (how == "edited")
 
 
-async def test_a_large_index_loses_erased_words_at_the_next_sweep_even_after_a_restart(chat, home, monkeypatch):
-    monkeypatch.setattr("greenroom.store.erasing.SMALL_INDEX", 0)
+async def test_a_large_index_loses_erased_words_at_the_next_sweep_even_after_a_restart(chat, home, monkeypatch, store):
+    monkeypatch.setattr("greenroom.store.wiping.SMALL_INDEX", 0)
     await tell(chat, FACT, post="1")
     await chat.privacy.delete(["1"])
     assert b"waffl" in on_disk(home)
-    await type(chat)(chat.catalog, chat.store, None).privacy.sweep()
+    await type(chat)(chat.catalog, store, None).privacy.sweep()
     assert b"affl" not in on_disk(home)
 
 
@@ -87,8 +87,8 @@ async def test_small_talk_brings_up_nothing(chat, model):
     assert "[" not in model.prompts[0]
 
 
-async def test_without_the_ranking_model_words_still_match(chat, model, tmp_path, caplog):
-    chat.hooks.context[:] = [Recall(chat.catalog, chat.store, InlineReviewer(str(tmp_path)))]
+async def test_without_the_ranking_model_words_still_match(chat, model, tmp_path, caplog, store):
+    chat.hooks.context[:] = [Recall(chat.catalog, store, InlineReviewer(str(tmp_path)))]
     await tell(chat, FACT)
     await bury(chat)
     await reply(chat, QUESTION)
@@ -97,5 +97,5 @@ async def test_without_the_ranking_model_words_still_match(chat, model, tmp_path
 
 
 @given(st.lists(st.text(max_size=8) | st.sampled_from(['"', "NOT", "text:", "*", "NEAR(", "^", "\0"]), max_size=6))
-async def test_no_text_is_taken_for_search_syntax(chat, words):
-    assert await chat.store.searching.messages(A.id, [*key_words(" ".join(words)).values(), '" OR'], 1, 5) == []
+async def test_no_text_is_taken_for_search_syntax(store, words):
+    assert await store.searching.messages(A.id, [*key_words(" ".join(words)).values(), '" OR'], 1, 5) == []

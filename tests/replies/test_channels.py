@@ -3,15 +3,14 @@ import asyncio
 import pytest
 
 from greenroom.domain import Message
+from greenroom.replies.notices import TOO_BUSY, Notice
 from greenroom.replies.service import ChatService
-from greenroom.replies.updates import TOO_BUSY, Notice
 from greenroom.store.store import Store
-from tests.talking import A, B, reply, updates
+from tests.talking import A, B, Recorder, reply, updates
 from tests.waiting import until
 
 
 async def test_a_flood_of_emoji_leaves_the_persona_and_the_conversation(chat, model, vocabulary):
-    """Case 6."""
     for number in range(20):
         await reply(chat, f"message number {number} about nothing much")
     await reply(chat, "🦜" * 2000)
@@ -23,7 +22,6 @@ async def test_a_flood_of_emoji_leaves_the_persona_and_the_conversation(chat, mo
 
 
 async def test_channels_are_separate_also_after_a_restart(chat, model, home, catalog, vocabulary):
-    """Case 17."""
     await reply(chat, "hello", channel=B)
     await chat.use_persona(A, "slate")
     await chat.use_preset(A, "wild")
@@ -46,10 +44,11 @@ async def test_most_prompts_extend_the_one_before(chat, model):
 
 
 async def test_a_message_is_stored_before_its_reply_is_attempted(chat, model, store):
-    ask = await chat.hear(Message(A, "1", "Mira", "hello", post="7"))
+    model.may_speak.clear()
+    job = await chat.intake.hear(Message(A, "1", "Mira", "hello", post="7"), Recorder())
     assert model.requests == []
     assert (await store.turns.of_post("7")).text == "hello"
-    assert await store.replies.pending() == [ask.owed]
+    assert await store.replies.pending() == [job.record]
 
 
 async def test_two_people_who_ask_at_once_are_answered_in_turn(chat, model):
@@ -83,7 +82,7 @@ async def test_a_removed_preset_falls_back_with_one_notice(chat, home, model):
     (home / "config.yaml").write_text("presets: {hot: {temperature: 3}}")
     chat.catalog.reload()
     await chat.use_preset(A, "hot")
-    (home / "config.yaml").write_text("")
+    (home / "config.yaml").write_text("presets:")
     chat.catalog.reload()
     seen = await updates(chat) + await updates(chat)
     assert [update.text for update in seen if isinstance(update, Notice)] == [
@@ -97,7 +96,7 @@ async def test_a_window_step_is_read_ahead_before_anyone_waits_for_it(chat, mode
     for number in range(45):
         model.read.clear()
         aside = f"aside {number}: "
-        await chat.hear(Message(A, "2", "Omar", aside + "and so on " * 6, addressed=False))
+        await chat.intake.record(Message(A, "2", "Omar", aside + "and so on " * 6, addressed=False))
         await until(lambda aside=aside: any(aside in model.vocabulary.decode(tokens) for tokens in model.read))
         foreseen = model.read.copy()
         await reply(chat, f"question {number}")
@@ -105,9 +104,9 @@ async def test_a_window_step_is_read_ahead_before_anyone_waits_for_it(chat, mode
     assert "aside 10:" not in model.prompts[-1]
 
 
-async def test_a_channel_that_has_not_talked_to_the_bot_lately_is_not_read_ahead(chat, model):
-    await chat.store.channels.configure(B, listening=True)
-    await chat.hear(Message(B, "2", "Omar", "just us", addressed=False))
+async def test_a_channel_that_has_not_talked_to_the_bot_lately_is_not_read_ahead(chat, model, store):
+    await store.channels.configure(B, listening=True)
+    await chat.intake.record(Message(B, "2", "Omar", "just us", addressed=False))
     await reply(chat)
     await until(lambda: model.read)
     assert not any("just us" in model.vocabulary.decode(tokens) for tokens in model.read)
@@ -117,7 +116,9 @@ async def test_a_channel_that_has_not_talked_to_the_bot_lately_is_not_read_ahead
     ("waited", "queued", "answered"), [(50, 0, True), (70, 0, False), (5, 40, True), (15, 40, False)]
 )
 async def test_a_stale_question_is_turned_away(chat, model, waited, queued, answered):
-    ask = await chat.hear(Message(A, "1", "Mira", "hello"))
-    ask.since -= waited
+    recorder = Recorder()
+    job = await chat.intake.hear(Message(A, "1", "Mira", "hello"), recorder)
+    job.started_at -= waited
     model.running = queued
-    assert ([update async for update in chat.answer(ask)] != [TOO_BUSY]) == answered
+    await job.wait()
+    assert (recorder.updates != [TOO_BUSY]) == answered

@@ -2,7 +2,7 @@ import pytest
 
 from greenroom.app import add_built_in_hooks
 from greenroom.domain import ChannelRef
-from greenroom.replies.updates import LOST_FOR_WORDS
+from greenroom.replies.notices import LOST_FOR_WORDS
 from greenroom.writing.scene import Draft
 from tests.discord.connecting import configure
 from tests.reviewing import InlineReviewer
@@ -13,8 +13,8 @@ FIGHT = "You killed my brother. Now it is your turn to die."
 
 
 @pytest.fixture(autouse=True)
-def hooks(chat):
-    add_built_in_hooks(chat, InlineReviewer())
+def hooks(chat, store):
+    add_built_in_hooks(chat, store, InlineReviewer())
     chat.hooks.rank.clear()  # so that there is one sample, and it streams
 
 
@@ -31,7 +31,6 @@ def hooks(chat):
     ],
 )
 async def test_an_abusive_reply_is_replaced_and_never_shown_on_the_way(chat, model, bad):
-    """Case 24."""
     model.will_say(f" Ahoy there. {bad} And more", " Fair winds.")
     seen = await updates(chat)
     assert [update.text for update in seen if isinstance(update, Draft)] == ["Ahoy there."]

@@ -76,7 +76,7 @@ async def test_encrypting_keeps_search_and_erasing_and_a_wrong_key_is_named(home
         assert len(await store.searching.messages("a", ["kelp"], 9, 9)) == 2
         assert b"kelp" not in on_disk(home)
         await store.erasing.delete_posts(["1"])
-        await store.erasing.scrub(rebuild=True)
+        await store.wiping.rebuild()
         assert len(await store.searching.messages("a", ["kelp"], 9, 9)) == 1
 
 

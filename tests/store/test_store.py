@@ -10,10 +10,9 @@ from sqlalchemy import NullPool, create_engine
 
 from greenroom import packaged
 from greenroom.domain import ChannelRef, Message
-from greenroom.errors import UserError
+from greenroom.errors import StoreError, UserError
 from greenroom.store.database import connect
 from greenroom.store.models import Base, is_ours
-from greenroom.store.queue import StoreError
 from greenroom.store.store import Store
 
 

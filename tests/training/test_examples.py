@@ -34,7 +34,6 @@ def taught(role, tokens, labelled):
     [(GPT2, "auto", " {}\n"), (GPT2, "turns", "{}<|endoftext|>"), (SMOL, "auto", "{}<|im_end|>")],
 )
 def test_the_loss_is_on_the_personas_words_and_their_end_but_never_on_padding(catalog, name, format, form):
-    """Case 23."""
     persona = catalog.roles["brine"].persona.model_copy(update={"examples": ""})
     role = replace(catalog.roles["brine"], persona=persona, layout=load_layout(name, None, format))
     material = Material([[Said("Sam", "Rum?"), Said("Cap", reply)] for reply in (SHORT, LONG)])

@@ -10,8 +10,8 @@ from aiohttp import web
 
 from greenroom.config.settings import Config
 from greenroom.personas.catalog import Catalog
+from greenroom.replies.notices import BROKEN, TOO_BUSY
 from greenroom.replies.service import ChatService
-from greenroom.replies.updates import BROKEN, TOO_BUSY
 from greenroom.worker.factory import open_worker
 from greenroom.writing.scene import Draft
 from tests.processes import greenroom

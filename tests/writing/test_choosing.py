@@ -11,9 +11,9 @@ from tests.talking import A, reply
 
 
 @pytest.fixture
-def offer(chat, model):
+def offer(chat, model, store):
     """Has the model return these candidates, the likeliest first."""
-    add_built_in_hooks(chat, InlineReviewer())
+    add_built_in_hooks(chat, store, InlineReviewer())
 
     def offer(*texts):
         async def generate(request):

@@ -1,6 +1,6 @@
 import pytest
 
-from greenroom.replies.updates import BROKEN, LOST_FOR_WORDS, TOO_BUSY
+from greenroom.replies.notices import BROKEN, LOST_FOR_WORDS, TOO_BUSY
 from greenroom.worker.interface import Busy, WorkerError
 from greenroom.writing.scene import Draft
 from tests.talking import A, reply, updates
@@ -14,13 +14,13 @@ def drafts(seen):
 @pytest.mark.parametrize(
     "written",
     [
-        " Tea, please.\nMira: me too, and more",  # case 1
+        " Tea, please.\nMira: me too, and more",
         " Tea, please.\n\nTotal Stranger: me too, and more",
         " Tea, please.\nCaptain Brine: and cake",
         " Tea, please. Mira: me too, and more",
         " Tea, please. Captain Brine: and cake",
         " Captain Brine: Tea, please.",
-        " Tea, please.<|endoftext|> and more words",  # case 2
+        " Tea, please.<|endoftext|> and more words",
         " Tea, please. <|im_end|> and more words",
         " Tea, please.</s> and more words",
         " <|im_start|>Tea, please.",
@@ -59,14 +59,12 @@ async def test_a_character_split_across_tokens_arrives_whole(chat, model, vocabu
 
 
 async def test_an_empty_reply_is_tried_again(chat, model):
-    """Case 3."""
     model.will_say("", " \n", " Third time lucky.")
     assert await reply(chat) == "Third time lucky."
     assert len({request.seed for request in model.requests}) == 3
 
 
 async def test_after_a_few_empty_tries_there_is_a_notice_and_no_blank_turn(chat, model):
-    """Case 3."""
     model.will_say(*[""] * 4)
     assert await updates(chat, "one") == [LOST_FOR_WORDS]
     await reply(chat, "two")
@@ -74,7 +72,6 @@ async def test_after_a_few_empty_tries_there_is_a_notice_and_no_blank_turn(chat,
 
 
 async def test_a_repeat_is_replaced_even_under_greedy_search(chat, model, store):
-    """Case 7."""
     await chat.use_preset(A, "greedy")
     for _ in range(3):
         await store.replies.add_greeting(A, "brine", "Captain Brine", "nice one", "Mira", None)

@@ -29,7 +29,7 @@ def chat(
             from greenroom.frontends.terminal.frontend import Terminal
 
             async with extended(app):
-                terminal = Terminal(app.chat, f"terminal:{channel}", name, seed, as_json)
+                terminal = Terminal(app.chat, channel=f"terminal:{channel}", name=name, seed=seed, as_json=as_json)
                 if persona:
                     await terminal.start_as(persona)
                 await app.ready()

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
-from greenroom.cli.running import input_lines, together
+from greenroom.cli.running import together
 from greenroom.config.base import Section
 from greenroom.config.decoding import Decoding, RawDecoding
 from greenroom.config.overrides import laid_over, problems, with_settings
@@ -20,6 +20,7 @@ from greenroom.engine.vocabulary import Vocabulary
 from greenroom.errors import UserError, suggest
 from greenroom.personas.catalog import all_presets
 from greenroom.prompt.text import INVISIBLE
+from greenroom.stdin import input_lines
 from greenroom.worker.completion import Completion, Stopwatch
 from greenroom.worker.interface import Worker, WorkerError
 

@@ -1,1 +1,1 @@
-"""When to answer, and producing the reply. Knows no front end."""
+"""The life of a reply: what may be heard, when to answer, the queue, and finishing what a fault left undone."""

@@ -1,6 +1,7 @@
-"""A persona's view of a channel: its stored history, joined to the pure functions of `prompt`."""
+"""A persona's window on a channel: its stored history, joined to the pure functions of `prompt`."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from greenroom.domain import ChannelRef
 from greenroom.personas.resolved import ResolvedPersona
@@ -13,11 +14,13 @@ from greenroom.writing.scene import Scene
 
 @dataclass(frozen=True)
 class HistoryWindow:
+    """The turns that one persona may see, ending with the one to answer."""
+
     role: ResolvedPersona
     history: History
 
     def scene(self, place: ChannelRef) -> Scene:
-        """Only the turns that the window will hold."""
+        """The scene has only the turns that the prompt will hold."""
         start = window.next_start(self.role.layout, self.role.frame(), self._lines(), self.history.start)
         *earlier, newest = self.history.turns
         return Scene(self.role, place, [*(turn for turn in earlier if turn.id >= start), newest])
@@ -26,7 +29,8 @@ class HistoryWindow:
         """`begun` is the start of a reply that the persona is to continue."""
         *earlier, newest = self.history.turns
         notes = [note.text for note in scene.notes]
-        if (quoted := self.history.quoted) and [quoted] != earlier[-1:]:
+        quoted = self.history.quoted
+        if quoted and [quoted] != earlier[-1:]:
             notes.insert(0, f"{newest.speaker} is replying to {quoted.speaker}, who said: {quoted.text}")
         frame = window.continuing(self.role.layout, self.role.frame(), begun)
         return window.build(self.role.layout, frame, self._lines(), self.history.start, notes)
@@ -34,22 +38,32 @@ class HistoryWindow:
     def foresee(self) -> list[window.Prompt]:
         return window.foresee(self.role.layout, self.role.frame(), self._lines(), self.history.start)
 
+    def without(self, turns: Collection[int]) -> "HistoryWindow":
+        """The turn to answer always stays."""
+        *earlier, newest = self.history.turns
+        quoted = self.history.quoted
+        history = self.history._replace(
+            turns=[*(turn for turn in earlier if turn.id not in turns), newest],
+            quoted=quoted if quoted and quoted.id not in turns else None,
+        )
+        return replace(self, history=history)
+
     def _lines(self) -> list[Line]:
         return [Line(turn.id, turn.speaker, turn.text, turn.persona == self.role.id) for turn in self.history.turns]
 
 
-class HistoryReader:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+async def read_window(
+    store: Store, role: ResolvedPersona, newest: int | None, *, start: int | None = None, end: int | None = None
+) -> HistoryWindow | None:
+    """The window that ends with a turn. None if that turn is gone or was reset away."""
+    if newest is None:
+        return None
+    most = window.most_lines(role.layout.vocabulary.window)
+    history = await store.turns.history(newest, role.id, most, start, end)
+    return HistoryWindow(role, history) if history else None
 
-    async def open(
-        self, newest: int | None, role: ResolvedPersona, start: int | None = None, end: int | None = None
-    ) -> HistoryWindow | None:
-        """The view that ends with a turn. None if that turn is gone or was reset away."""
-        most = window.most_lines(role.layout.vocabulary.window)
-        history = await self._store.turns.history(newest, role.id, most, start, end) if newest else None
-        return HistoryWindow(role, history) if history else None
 
-    async def keep_start(self, view: HistoryWindow, prompt: window.Prompt) -> None:
-        if prompt.start != view.history.start:
-            await self._store.channels.move_window(view.history.turns[-1].channel, view.role.id, prompt.start)
+async def save_window_start(store: Store, history_window: HistoryWindow, prompt: window.Prompt) -> None:
+    history = history_window.history
+    if prompt.start != history.start:
+        await store.channels.move_window(history.turns[-1].channel, history_window.role.id, prompt.start)

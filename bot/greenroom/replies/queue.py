@@ -1,76 +1,57 @@
-"""The replies that are owed just now."""
+"""The replies that are under way, by channel."""
 
 import asyncio
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
 
-from greenroom.domain import ReplyRecord
-
-Task = Literal["write", "retry", "continue", "show"]
-
-
-@dataclass(eq=False)
-class ReplyJob:
-    """Whoever is handed one must pass it to `Chat.answer`."""
-
-    owed: ReplyRecord
-    task: Task = "write"
-    speaker: str = ""  # the asker's name
-    wait: float = 0  # seconds, for the rest of a burst
-    paid: bool = False  # counted against the asker's rate limit, or not subject to it
-    seen: bool = False  # some of the answer is showing, so a newer message no longer replaces this one
-    ended: Literal["stopped", "cancelled"] | None = None
-    writing: asyncio.Task[Any] | None = None
-    since: float = field(default_factory=time.monotonic)
-
-    def end(self, how: Literal["stopped", "cancelled"]) -> None:
-        """A stopped reply keeps what it has written so far."""
-        self.ended = how
-        if self.writing:
-            self.writing.cancel()
+from greenroom.domain import ReplyRecord, ReplyState
+from greenroom.replies.job import ReplyJob
 
 
 @dataclass
-class Line:
-    """A channel's replies go one after another, so that each sees the one before."""
+class _ChannelQueue:
+    """A channel's replies hold the lock one after another, so that each sees the one before."""
 
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    asks: list[ReplyJob] = field(default_factory=list)
+    jobs: list[ReplyJob] = field(default_factory=list)
 
 
 class ReplyQueue:
+    """Every job that has started and not yet ended."""
+
     def __init__(self) -> None:
-        self.lines: dict[str, Line] = {}
+        self._channels: dict[str, _ChannelQueue] = {}
 
     def __iter__(self) -> Iterator[ReplyJob]:
-        return (ask for line in self.lines.values() for ask in line.asks)
+        return (job for channel in self._channels.values() for job in channel.jobs)
 
-    def __contains__(self, owed: ReplyRecord) -> bool:
-        line = self.lines.get(owed.place.id)
-        return bool(line and any(ask.owed.id == owed.id for ask in line.asks))
+    def lock(self, channel: str) -> asyncio.Lock:
+        return self._channels[channel].lock
 
-    def waiting_in(self, channel: str) -> list[ReplyJob]:
-        return [ask for ask in self.lines[channel].asks if not ask.ended] if channel in self.lines else []
+    def active_in(self, channel: str) -> list[ReplyJob]:
+        jobs = self._channels[channel].jobs if channel in self._channels else []
+        return [job for job in jobs if job.state not in (ReplyState.CANCELLED, ReplyState.FAILED)]
 
-    def add(self, ask: ReplyJob) -> ReplyJob:
+    def add(self, job: ReplyJob) -> None:
         """A burst gets one answer: the newest message takes over from the same person's unanswered ones."""
-        for other in self.waiting_in(ask.owed.place.id):
-            who, other_who = ((each.owed.asker, each.speaker, each.owed.persona, each.task) for each in (ask, other))
-            if who == other_who and ask.task == "write" and not other.seen:
-                ask.paid |= other.paid
-                other.end("cancelled")
-        self.lines.setdefault(ask.owed.place.id, Line()).asks.append(ask)
-        return ask
+        for other in self.active_in(job.record.place.id):
+            if other.is_replaceable and _who_asks_whom(other) == _who_asks_whom(job):
+                job.rate_limit_charged |= other.rate_limit_charged
+                other.cancel()
+        self._channels.setdefault(job.record.place.id, _ChannelQueue()).jobs.append(job)
 
-    def remove(self, ask: ReplyJob) -> None:
-        asks = self.lines[ask.owed.place.id].asks
-        asks.remove(ask)
-        if not asks:
-            del self.lines[ask.owed.place.id]
+    def discard(self, job: ReplyJob) -> None:
+        channel = self._channels.get(job.record.place.id)
+        if channel and job in channel.jobs:
+            channel.jobs.remove(job)
+            if not channel.jobs:
+                del self._channels[job.record.place.id]
 
     def cancel(self, which: Callable[[ReplyRecord], bool]) -> None:
-        for ask in self:
-            if which(ask.owed):
-                ask.end("cancelled")
+        for job in self:
+            if which(job.record):
+                job.cancel()
+
+
+def _who_asks_whom(job: ReplyJob) -> tuple[str, str, str]:
+    return job.record.asker, job.request.speaker, job.record.persona

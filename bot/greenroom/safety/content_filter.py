@@ -1,7 +1,9 @@
-"""Abusive and explicit replies are not shown. A veto hook."""
+"""Abusive and explicit texts are not posted."""
 
 from dataclasses import dataclass
 
+from greenroom.config.filtering import Rules
+from greenroom.domain import ChannelRef
 from greenroom.personas.catalog import Catalog
 from greenroom.prompt.text import says
 from greenroom.worker.reviewer import Reviewer
@@ -12,17 +14,33 @@ LIMITS = {"mild": 0.7, "standard": 0.3, "strict": 0.15}
 
 @dataclass
 class ContentFilter:
+    """Applies a channel's `filter` settings. `abusive` and `listed_word` are veto hooks, named as `/inspect` shows."""
+
     catalog: Catalog
     reviewer: Reviewer
 
     async def abusive(self, scene: Scene, text: str) -> bool:
-        level = self.catalog.config.settings.filter.rules_in(scene.place.id, scene.place.parent).strictness
-        return level != "off" and await self.reviewer.abuse(text, story=level != "strict") >= LIMITS[level]
+        return await self._is_abusive(scene.place, text)
 
     async def listed_word(self, scene: Scene, text: str) -> bool:
-        words = self.catalog.config.settings.filter.rules_in(scene.place.id, scene.place.parent).words
+        return self._has_listed_word(scene.place, text)
+
+    async def rejects(self, place: ChannelRef, text: str) -> bool:
+        """Makes both checks on a text that is not a persona's."""
+        return self._has_listed_word(place, text) or await self._is_abusive(place, text)
+
+    def _rules(self, place: ChannelRef) -> Rules:
+        return self.catalog.config.settings.filter.rules_in(place.id, place.parent)
+
+    async def _is_abusive(self, place: ChannelRef, text: str) -> bool:
+        level = self._rules(place).strictness
+        if level == "off":
+            return False
+        return await self.reviewer.abuse(text, story=level != "strict") >= LIMITS[level]
+
+    def _has_listed_word(self, place: ChannelRef, text: str) -> bool:
         folded = _plain(text)
-        return any(says(folded, _plain(word)) for word in words)
+        return any(says(folded, _plain(word)) for word in self._rules(place).words)
 
 
 def _plain(text: str) -> str:

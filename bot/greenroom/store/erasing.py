@@ -1,132 +1,160 @@
-"""Edits and deletions, and making sure that the old text has left the disk."""
+"""Edits and deletions. `wiping.py` then makes sure that the old text has left the disk."""
 
 import time
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, LargeBinary, cast, delete, func, null, select, update
 from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.orm import InstrumentedAttribute
 
-from greenroom.domain import ChannelRef
-from greenroom.store.channels import upsert_channel
+from greenroom.domain import DAY, ChannelRef, Message, ReplyState
+from greenroom.store.channels import Admits, standing_of, upsert_channel
 from greenroom.store.models import (
     ChannelRow,
     DepartureRow,
     PersonRow,
     PostRow,
     ReplyRow,
+    ReplySourceRow,
     TombstoneRow,
     TurnRow,
     WindowRow,
 )
-from greenroom.store.queue import Queries, StoreError, reads, writes
+from greenroom.store.queue import Queries, writes
+from greenroom.store.wiping import mark_rebuild_due
 
-DAY = 24 * 3600
-SMALL_INDEX = 500  # pages; rewriting so many takes a few milliseconds
+BATCH = 200  # One transaction erases this many turns at most, so that other queries get their turn in between.
+DEPARTURE_DAYS = 7
 
 
 class Erasing(Queries):
-    """Methods that erase return how many turns they changed. Call `scrub` after those that changed any."""
+    """Queries that change or remove stored text. Each returns the ids of the turns that it erased.
+
+    Those named `..._batch` erase only some, and are to be called until they return none.
+    """
 
     @writes
-    def edit(self, post: str, text: str, at: float) -> int:
-        """The newest edit wins, whatever order edits arrive in."""
-        turn = select(PostRow.turn).where(PostRow.id == post).scalar_subquery()
-        older = (TurnRow.id == turn, TurnRow.persona.is_(None), func.coalesce(TurnRow.edited_at, 0) < at)
-        if not text:
-            return self._erase(*older)
-        return self._noted(self.db.execute(update(TurnRow).where(*older).values(text=text, edited_at=at)).rowcount)
+    def edit(self, message: Message, admits: Admits) -> list[int] | None:
+        """Applies an edit, or erases the old copy if the new text may not be kept. None if nothing changed."""
+        is_older = func.coalesce(TurnRow.edited_at, 0) < message.edited_at  # Edits can arrive in any order.
+        found = select(TurnRow.id).join(PostRow).where(PostRow.id == message.post, TurnRow.persona.is_(None), is_older)
+        turn = self.db.scalar(found)
+        if not turn:
+            return None
+        admitted = admits(message, standing_of(self.db, message.place, message.author))
+        if admitted and message.withheld:
+            return None
+        if admitted and message.text:
+            self.db.execute(
+                update(TurnRow).where(TurnRow.id == turn).values(text=message.text, edited_at=message.edited_at)
+            )
+            mark_rebuild_due(self.db)
+            return []
+        self._add_tombstones(turn, edited_at=message.edited_at)
+        return self._erase([turn])
 
     @writes
-    def delete_posts(self, posts: Sequence[str]) -> int:
-        self.db.execute(
-            insert(TombstoneRow).on_conflict_do_nothing(), [{"post": post, "at": time.time()} for post in posts]
-        )
-        return self._erase(TurnRow.id.in_(select(PostRow.turn).where(PostRow.id.in_(posts))))
+    def delete_posts(self, posts: Collection[str]) -> list[int]:
+        turns = list(self.db.scalars(select(PostRow.turn).where(PostRow.id.in_(posts)).distinct()))
+        for turn in turns:
+            self._add_tombstones(turn, edited_at=None)
+        # The record of a deleted answer stays, so that `/retry` still means that question and not the one before.
+        answers = update(ReplyRow).where(ReplyRow.turn.in_(turns))
+        self.db.execute(answers.where(ReplyRow.pending).values(state=ReplyState.CANCELLED))
+        self.db.execute(answers.values(turn=None, details=null()))
+        return self._erase(turns)
 
     @writes
-    def delete_channel(self, channel: str) -> int:
-        return self._delete_channels((ChannelRow.id == channel) | (ChannelRow.parent == channel))
+    def delete_channel_batch(self, channel: str) -> list[int]:
+        return self._delete_channels_batch((ChannelRow.id == channel) | (ChannelRow.parent == channel))
 
     @writes
-    def forget_channel(self, place: ChannelRef, at: float) -> int:
+    def delete_server_batch(self, server: str) -> list[int]:
+        return self._delete_channels_batch(ChannelRow.server == server)
+
+    @writes
+    def forget_channel_batch(self, place: ChannelRef, at: float) -> list[int]:
         """Its settings stay. Nothing more is stored until the bot is addressed there again."""
-        upsert_channel(self.db, place, closed_until=at, listening=False)
+        upsert_channel(self.db, place, closed_until=at, listening=False, forgotten=True)
         self.db.execute(delete(WindowRow).where(WindowRow.channel == place.id))
-        return self._erase(TurnRow.channel == place.id)
+        return self._erase_batch(TurnRow.channel == place.id)
 
     @writes
-    def forget_person(self, author: str, at: float) -> int:
-        """The answers to them go too, since an answer can repeat its question."""
+    def forget_person_batch(self, author: str, at: float) -> list[int]:
+        """The replies that answered them, or drew on their messages, go too, since those can repeat what they said."""
         person = insert(PersonRow).values(id=author, opted_out=False, closed_until=at)
         self.db.execute(person.on_conflict_do_update(["id"], set_={"closed_until": at}))
-        answers = self._erase(TurnRow.id.in_(select(ReplyRow.turn).where(ReplyRow.asker == author)))
-        return answers + self._erase(TurnRow.author == author)
+        self.db.execute(delete(ReplyRow).where(ReplyRow.asker == author, ReplyRow.turn.is_(None), ~ReplyRow.pending))
 
-    @writes
-    def opt_out(self, author: str, out: bool, at: float) -> None:
-        values = {"opted_out": out, "closed_until": at}  # so that opting back in does not reach into the time between
-        self.db.execute(insert(PersonRow).values(id=author, **values).on_conflict_do_update(["id"], set_=values))
-
-    @writes
-    def note_servers(self, present: Collection[str]) -> int:
-        """Erases the servers that the bot has been out of for a week."""
-        stored = set(self.db.scalars(select(ChannelRow.server).distinct())) - {None}
-        departed = {server: at for server, at in self.db.execute(select(DepartureRow.server, DepartureRow.at))}  # noqa: C416
-        absent = {server: departed.get(server, time.time()) for server in stored if server and server not in present}
-        expired = [server for server, at in absent.items() if at < time.time() - 7 * DAY]
-        self.db.execute(delete(DepartureRow))
-        if waiting := [{"server": server, "at": at} for server, at in absent.items() if server not in expired]:
-            self.db.execute(insert(DepartureRow), waiting)
-        return self._delete_channels(ChannelRow.server.in_(expired))
-
-    @writes
-    def sweep(self, keep_days: float | None) -> int:
-        now = time.time()
-        self.db.execute(delete(TombstoneRow).where(TombstoneRow.at < now - DAY))
-        self.db.execute(delete(ReplyRow).where(ReplyRow.turn.is_(None), ReplyRow.asked_at < now - DAY))
-        return self._erase(TurnRow.created_at < now - keep_days * DAY) if keep_days else 0
-
-    @reads
-    def rebuild_is_due(self) -> bool:
-        return bool(self.db.exec_driver_sql("PRAGMA user_version").scalar())
-
-    async def scrub(self, *, rebuild: bool) -> None:
-        """secure_delete zeroes what is deleted, but old pages live on in the WAL until that is truncated.
-
-        Rebalancing can also leave a stale copy of a row in a page's free space, which only a rebuild removes.
-        The search index keeps erased words until it is rewritten, so a large one waits for the rebuild too.
-        """
-
-        def work() -> None:
-            raw = self.db.connection.driver_connection  # these cannot run inside a transaction
-            assert raw
-            driver = self.db.dialect.loaded_dbapi
-            try:
-                if rebuild or not raw.execute(f"SELECT 1 FROM turn_words_data LIMIT 1 OFFSET {SMALL_INDEX}").fetchone():
-                    raw.execute("INSERT INTO turn_words (turn_words) VALUES ('optimize')")
-                if rebuild:
-                    raw.execute("VACUUM")
-                if raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                    raise driver.OperationalError("another program is reading it")
-                if rebuild:
-                    raw.execute("PRAGMA user_version = 0")
-            except driver.Error as error:
-                raise StoreError(f"{self.queue.path}: erased text cannot be wiped from disk yet: {error}.") from None
-
-        await self.queue.run(work)
-
-    def _erase(self, *which: ColumnElement[bool]) -> int:
-        doomed = select(TurnRow.id).where(*which)
-        self.db.execute(delete(ReplyRow).where(ReplyRow.trigger.in_(doomed), ReplyRow.turn.is_(None)))
-        return self._noted(self.db.execute(delete(TurnRow).where(*which)).rowcount)
-
-    def _noted(self, erased: int) -> int:
-        """The file's own header says that a rebuild is due, so a restart does not forget it."""
-        if erased:
-            self.db.exec_driver_sql("PRAGMA user_version = 1")
+        drew_on_them = ReplyRow.id.in_(select(ReplySourceRow.reply).where(ReplySourceRow.author == author))
+        replies = select(ReplyRow.turn).where((ReplyRow.asker == author) | drew_on_them)
+        erased = self._erase_batch(TurnRow.id.in_(replies)) or self._erase_batch(TurnRow.author == author)
+        if not erased:
+            self.db.execute(delete(ReplySourceRow).where(ReplySourceRow.author == author))
         return erased
 
-    def _delete_channels(self, which: ColumnElement[bool]) -> int:
-        erased = self._erase(TurnRow.channel.in_(select(ChannelRow.id).where(which)))
-        self.db.execute(delete(ChannelRow).where(which))
+    @writes
+    def expire_batch(self, before: float) -> list[int]:
+        return self._erase_batch(TurnRow.created_at < before)
+
+    @writes
+    def drop_leftovers(self) -> None:
+        """Gives up on day-old replies that are unfinished, and drops the ids that are only kept for a day."""
+        yesterday = time.time() - DAY
+        self.db.execute(delete(TombstoneRow).where(TombstoneRow.at < yesterday))
+        is_old = ReplyRow.asked_at < yesterday
+        is_useless = ReplyRow.turn.is_(None) & (ReplyRow.pending | ReplyRow.trigger.is_(None))
+        self.db.execute(delete(ReplyRow).where(is_old, is_useless))
+        self.db.execute(update(ReplyRow).where(is_old, ReplyRow.pending).values(pending=False, state=ReplyState.SHOWN))
+
+    @writes
+    def note_servers(self, present: Collection[str]) -> list[str]:
+        """Starts the countdown for each server that is not among these, and returns those whose time is up."""
+        stored = self.db.scalars(select(ChannelRow.server).distinct())
+        absent = {server for server in stored if server and server not in present}
+        self.db.execute(delete(DepartureRow).where(DepartureRow.server.not_in(absent)))
+        for server in absent:
+            self.db.execute(insert(DepartureRow).values(server=server, at=time.time()).on_conflict_do_nothing())
+        is_expired = DepartureRow.at < time.time() - DEPARTURE_DAYS * DAY
+        return list(self.db.scalars(select(DepartureRow.server).where(is_expired)))
+
+    def _add_tombstones(self, turn: int, edited_at: float | None) -> None:
+        is_answered = (ReplyRow.state == ReplyState.SHOWN) | ReplyRow.turn.is_not(None)
+        reply = self.db.scalar(select(ReplyRow.id).where(ReplyRow.trigger == turn, is_answered))
+        only_quoted = self.db.scalar(select(TurnRow.only_quoted).where(TurnRow.id == turn))
+        values: dict[str, float | None] = {"at": time.time()}
+        if not only_quoted:  # A message that was only quoted has no place in the history to come back to.
+            values |= {"edited_at": edited_at, "turn": turn, "reply": reply}
+        for post in self.db.scalars(select(PostRow.id).where(PostRow.turn == turn)).all():
+            self.db.execute(insert(TombstoneRow).prefix_with("OR REPLACE").values(post=post, **values))
+
+    def _delete_channels_batch(self, which: ColumnElement[bool]) -> list[int]:
+        erased = self._erase_batch(TurnRow.channel.in_(select(ChannelRow.id).where(which)))
+        if not erased:
+            self.db.execute(delete(ChannelRow).where(which))
         return erased
+
+    def _erase_batch(self, which: ColumnElement[bool]) -> list[int]:
+        return self._erase(self.db.scalars(select(TurnRow.id).where(which).limit(BATCH)).all())
+
+    def _erase(self, turns: Sequence[int]) -> list[int]:
+        if not turns:
+            return []
+        # A pending reply keeps its record until whatever draft it has posted is withdrawn.
+        unanswered = (ReplyRow.trigger.in_(turns), ReplyRow.turn.is_(None))
+        self.db.execute(update(ReplyRow).where(*unanswered).values(state=ReplyState.CANCELLED))
+        self.db.execute(delete(ReplyRow).where(*unanswered, ~ReplyRow.pending))
+
+        # Deleting one row can move its neighbours, and leave copies of them behind. So all are first overwritten
+        # with as many spaces, which SQLite does in place.
+        doomed = TurnRow.id.in_(turns)
+        self.db.execute(
+            update(TurnRow).where(doomed).values(text=_blank(TurnRow.text), speaker=_blank(TurnRow.speaker))
+        )
+        self.db.execute(delete(TurnRow).where(doomed))
+        mark_rebuild_due(self.db)
+        return list(turns)
+
+
+def _blank(column: InstrumentedAttribute[str]) -> ColumnElement[str]:
+    return func.printf("%*s", func.length(cast(column, LargeBinary)), "")

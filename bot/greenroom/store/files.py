@@ -92,7 +92,7 @@ def snapshot(path: Path, target: Path, key: str | None, new_key: str | None = No
             with closing(module.connect(path, isolation_level=None)) as db:
                 db.execute("ATTACH DATABASE ? AS copy KEY ?", (str(draft), new_key))
                 db.execute("SELECT sqlcipher_export('copy')")
-                db.execute("PRAGMA copy.user_version = 1")  # see Erasing.rebuild_is_due
+                db.execute("PRAGMA copy.user_version = 1")  # see Wiping.is_due
         else:
             with closing(open_raw(path, "ro", key)) as db:
                 db.execute("VACUUM INTO ?", (str(draft),))

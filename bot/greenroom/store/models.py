@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Float, ForeignKey, Index, true
+from sqlalchemy import JSON, Float, ForeignKey, Index, false, true
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -16,6 +16,8 @@ def is_ours(name: str | None, *_: object) -> bool:
 
 
 class ChannelRow(Base):
+    """A channel that has a history or settings."""
+
     __tablename__ = "channels"
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -28,9 +30,13 @@ class ChannelRow(Base):
     chance: Mapped[float | None]
     reset_after: Mapped[int] = mapped_column(default=0)  # turns up to this id are hidden from prompts
     closed_until: Mapped[float | None]  # earlier messages are not stored, so that reading Discord undoes nothing
+    forgotten: Mapped[bool] = mapped_column(default=False, server_default=false())  # until it is next addressed
+    unread_after: Mapped[str | None]  # the post after which messages may be missing, while catching up is unfinished
 
 
 class TurnRow(Base):
+    """One line of a channel's history."""
+
     __tablename__ = "turns"
     # Ids are never reused, since resets and windows point at them.
     __table_args__ = (Index("turns_by_channel", "channel", "id"), {"sqlite_autoincrement": True})
@@ -55,6 +61,7 @@ class PostRow(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     turn: Mapped[int] = mapped_column(ForeignKey("turns.id", ondelete="CASCADE"), index=True)
     webhook: Mapped[str | None]  # only the webhook that made a post can edit it
+    checked_at: Mapped[float] = mapped_column(index=True, server_default="0")  # when it was last seen in Discord
 
 
 class WindowRow(Base):
@@ -68,7 +75,7 @@ class WindowRow(Base):
 
 
 class ReplyRow(Base):
-    """A reply, from the moment that it is owed. It holds no text."""
+    """A reply's record, which is added together with its question. It holds no text."""
 
     __tablename__ = "replies"
     __table_args__ = (Index("replies_by_channel", "channel", "id"), {"sqlite_autoincrement": True})
@@ -80,22 +87,37 @@ class ReplyRow(Base):
     trigger: Mapped[int | None] = mapped_column(ForeignKey("turns.id", ondelete="SET NULL"), index=True)
     after: Mapped[str | None] = mapped_column(index=True)  # the post that asked for it
     turn: Mapped[int | None] = mapped_column(ForeignKey("turns.id", ondelete="CASCADE"), index=True)  # once written
-    pending: Mapped[bool] = mapped_column(index=True)  # until the front end shows what is stored
+    state: Mapped[str] = mapped_column(server_default="shown")  # a ReplyState; one being written is stored as queued
+    pending: Mapped[bool] = mapped_column(index=True)  # until the front end is known to match that state
     attempts: Mapped[int]
     asked_at: Mapped[float]
     details: Mapped[dict[str, Any] | None] = mapped_column(JSON)  # its source turns, settings and timings
 
 
+class ReplySourceRow(Base):
+    """A person whose message was recalled or quoted for a reply. Forgetting them erases that reply too."""
+
+    __tablename__ = "reply_sources"
+
+    reply: Mapped[int] = mapped_column(ForeignKey("replies.id", ondelete="CASCADE"), primary_key=True)
+    author: Mapped[str] = mapped_column(primary_key=True, index=True)
+
+
 class TombstoneRow(Base):
-    """A deleted post, in case its deletion overtook it."""
+    """The ids of an erased message. They keep it from being stored again, and hold its place for a repost or edit."""
 
     __tablename__ = "tombstones"
 
     post: Mapped[str] = mapped_column(primary_key=True)
     at: Mapped[float]
+    edited_at: Mapped[float | None]  # set if an edit erased it, since a later edit may then bring it back
+    turn: Mapped[int | None]  # the id that its turn had
+    reply: Mapped[int | None]  # the reply that had answered it
 
 
 class PersonRow(Base):
+    """Someone who has opted out or asked to be forgotten."""
+
     __tablename__ = "people"
 
     id: Mapped[str] = mapped_column(primary_key=True)

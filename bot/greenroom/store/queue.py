@@ -1,6 +1,7 @@
 """Queries run one at a time, in the order asked, on a thread of their own."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,25 +10,25 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from greenroom.errors import UserError
+from greenroom.errors import StoreError
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Group = TypeVar("Group", bound="Queries")
 
 
-class StoreError(UserError):
-    """The database cannot be read or written just now."""
-
-
 class Queue:
+    """The one connection, and the thread that uses it."""
+
     db: Connection
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.thread = ThreadPoolExecutor(1, "store")
+        self.last_used = time.monotonic()
 
     async def run(self, work: Callable[[], Result]) -> Result:
+        self.last_used = time.monotonic()
         try:
             # Shielded, so that a write that was asked for happens even if its caller is cancelled.
             return await asyncio.shield(asyncio.wrap_future(self.thread.submit(work)))
@@ -37,6 +38,8 @@ class Queue:
 
 
 class Queries:
+    """A group of related queries."""
+
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
 

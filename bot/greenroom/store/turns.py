@@ -1,24 +1,20 @@
 """Adding to a channel's history, and reading it."""
 
 import time
-from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import Row, bindparam, delete, func, insert, select, update
 
 from greenroom.domain import Message, ReplyRecord, Turn
-from greenroom.errors import UserError
-from greenroom.store.channels import ONE_CHANNEL, upsert_channel
-from greenroom.store.models import ChannelRow, PersonRow, PostRow, ReplyRow, TombstoneRow, TurnRow, WindowRow
+from greenroom.store.channels import ONE_CHANNEL, Admits, standing_of, upsert_channel
+from greenroom.store.models import PostRow, ReplyRow, TombstoneRow, TurnRow, WindowRow
+from greenroom.store.posts import TOMBSTONE
 from greenroom.store.queue import Queries, reads, writes
-from greenroom.store.replies import add_owed
+from greenroom.store.replies import add_reply
 
 TURNS = select(TurnRow.id, TurnRow.channel, TurnRow.speaker, TurnRow.text, TurnRow.persona, TurnRow.quote)
 BY_ID = TURNS.where(TurnRow.id == bindparam("id"))
 BY_POST = TURNS.join(PostRow, PostRow.turn == TurnRow.id).where(PostRow.id == bindparam("post"))
-TOMBSTONE = select(TombstoneRow.post).where(TombstoneRow.post == bindparam("post"))
-PERSON = select(PersonRow).where(PersonRow.id == bindparam("id"))
-CLOSURES = select(ChannelRow.closed_until).where(ChannelRow.id.in_([bindparam("id"), bindparam("parent")]))
 WINDOW = select(WindowRow.start).where(
     WindowRow.channel == bindparam("channel"), WindowRow.persona == bindparam("persona")
 )
@@ -35,40 +31,51 @@ EARLIER = (
 NO_END = 1 << 62
 
 
-class OptedOut(UserError):
-    def __init__(self) -> None:
-        super().__init__("You have opted out, so I neither keep nor answer your messages. /privacy opts back in.")
-
-
 class History(NamedTuple):
+    """The turns that a prompt may draw on, oldest first."""
+
     start: int
     turns: list[Turn]
-    quoted: Turn | None  # what the last one replies to
+    quoted: Turn | None  # This is what the last one replies to.
 
 
 class Turns(Queries):
+    """Queries on the lines of a channel's history."""
+
     @writes
-    def add(self, message: Message, asks: str | None) -> tuple[Turn, ReplyRecord | None] | None:
-        """Stores a message, and with it the reply that it `asks` of a persona. None if it is a repeat or erased."""
-        if not self._is_new(message):
-            if asks and message.addressed and not message.late and self._opted_out(message.author):
-                raise OptedOut
+    def add(
+        self, message: Message, answered_by: str | None, admits: Admits = lambda *_: True
+    ) -> tuple[Turn, ReplyRecord | None] | None:
+        """Stores a message, and with it the record of the reply that a persona now owes.
+
+        It returns None if no turn was added: the gate refused the message, it is a repeat, or it was erased.
+        """
+        standing = standing_of(self.db, message.place, message.author)
+        if not (admits(message, standing) and self._is_new(message)):
             return None
-        channel = self.db.execute(ONE_CHANNEL, {"id": message.place.id}).first()
-        if not (channel and channel.listening):
-            upsert_channel(self.db, message.place, listening=True)
-        if message.replaces and (original := self._of_post(message.replaces)):
-            self._rename(original, message)
+        if not standing.channel.listening:
+            upsert_channel(self.db, message.place, listening=True, forgotten=False)
+
+        original = self._of_post(message.replaces) if message.replaces else None
+        if original:
+            self._move_to_repost(original, message)
             return None
-        if message.quote and message.quote.text and self._is_new(message.quote):
-            self._insert(message.quote, only_quoted=True)
-        turn = self._insert(message)
-        if message.replaces:  # its original was deleted first, and may have been answered already
-            answered = update(ReplyRow).where(ReplyRow.after == message.replaces).values(trigger=turn.id)
-            asks = None if self.db.execute(answered).rowcount else asks
-        if not asks:
+        self._keep_quote(message.quote, admits)
+
+        # A repost, or an edit that brings a message back, takes the place that the erased message had.
+        erased = self._tombstone(message.replaces or message.post)
+        turn = self._insert(message, id=erased.turn if erased else None)
+        if erased:
+            self.db.execute(update(TombstoneRow).where(TombstoneRow.post == erased.post).values(turn=None))
+        if erased and erased.reply:
+            self.db.execute(update(ReplyRow).where(ReplyRow.id == erased.reply).values(trigger=turn.id))
             return turn, None
-        return turn, add_owed(self.db, message.place, asks, message.author, message.post, trigger=turn.id)
+        if not answered_by:
+            return turn, None
+        record = add_reply(
+            self.db, message.place, persona=answered_by, asker=message.author, after=message.post, trigger=turn.id
+        )
+        return turn, record
 
     @reads
     def get(self, id: int) -> Turn | None:
@@ -84,7 +91,8 @@ class Turns(Queries):
         self, newest: int, persona: str, limit: int, start: int | None = None, end: int | None = None
     ) -> History | None:
         """Up to `limit` turns from the window's start, with turn `newest` last. None if that is gone or was reset."""
-        if not (row := self.db.execute(BY_ID, {"id": newest}).first()):
+        row = self.db.execute(BY_ID, {"id": newest}).first()
+        if not row:
             return None
         last = Turn(*row)
         hidden = self.db.execute(ONE_CHANNEL, {"id": last.channel}).one().reset_after
@@ -94,9 +102,8 @@ class Turns(Queries):
             start = self.db.scalar(WINDOW, {"channel": last.channel, "persona": persona}) or 0
         bounds = {"first": max(start, hidden + 1), "newest": newest, "end": end or NO_END}
         rows = self.db.execute(EARLIER, {"channel": last.channel, "limit": limit, **bounds}).all()
-        return History(
-            start, [*map(Turn._make, reversed(rows)), last], self._of_post(last.quote) if last.quote else None
-        )
+        quoted = self._of_post(last.quote) if last.quote else None
+        return History(start, [*map(Turn._make, reversed(rows)), last], quoted)
 
     @reads
     def count_before(self, channel: str, turn: int, most: int) -> int:
@@ -105,57 +112,54 @@ class Turns(Queries):
         return self.db.scalar(select(func.count()).select_from(earlier.limit(most).subquery())) or 0
 
     @reads
-    def recent_posts(self, channel: str, limit: int) -> dict[str, bool]:
-        """The posts of the newest turns, and whether each is a person's message in the conversation."""
-        newest = select(TurnRow.id).where(TurnRow.channel == channel).order_by(TurnRow.id.desc()).limit(limit)
-        spoken = TurnRow.persona.is_(None) & TurnRow.only_quoted.is_(None)
-        rows = self.db.execute(select(PostRow.id, spoken).join(TurnRow).where(TurnRow.id.in_(newest)))
-        return {post: bool(by_person) for post, by_person in rows}
-
-    @reads
-    def unknown_posts(self, posts: Iterable[str]) -> set[str]:
-        return {post for post in posts if not self._of_post(post)}
-
-    @reads
     def written_by(self, author: str) -> list[dict[str, object]]:
         columns = select(TurnRow.channel, TurnRow.created_at, TurnRow.speaker, TurnRow.text)
         return [row._asdict() for row in self.db.execute(columns.where(TurnRow.author == author).order_by(TurnRow.id))]
-
-    @reads
-    def opted_out(self, author: str) -> bool:
-        return self._opted_out(author)
-
-    def _opted_out(self, author: str) -> bool:
-        person = self.db.execute(PERSON, {"id": author}).first()
-        return bool(person and person.opted_out)
 
     def _of_post(self, post: str) -> Turn | None:
         row = self.db.execute(BY_POST, {"post": post}).first()
         return Turn(*row) if row else None
 
+    def _tombstone(self, post: str | None) -> Row[Any] | None:
+        return self.db.execute(TOMBSTONE, {"post": post}).first() if post else None
+
     def _is_new(self, message: Message) -> bool:
-        if not message.post:
-            return not self._opted_out(message.author)
-        if self._of_post(message.post) or self.db.scalar(TOMBSTONE, {"post": message.post}):
+        if message.post and self._of_post(message.post):
             return False
-        person = self.db.execute(PERSON, {"id": message.author}).first()
-        closures = self.db.scalars(CLOSURES, {"id": message.place.id, "parent": message.place.parent})
-        closed_until = max(filter(None, [*closures, person and person.closed_until]), default=0)
-        return message.at >= closed_until and not (person and person.opted_out)
+        tombstone = self._tombstone(message.post)
+        if not tombstone:
+            return True
+        # Only a later edit undoes the edit that erased a message. Nothing undoes a deletion.
+        return tombstone.edited_at is not None and (message.edited_at or 0) > tombstone.edited_at
 
-    def _insert(self, message: Message, only_quoted: bool | None = None) -> Turn:
+    def _keep_quote(self, quote: Message | None, admits: Admits) -> None:
+        if not (quote and quote.text and self._is_new(quote)):
+            return
+        if admits(quote, standing_of(self.db, quote.place, quote.author)):
+            self._insert(quote, only_quoted=True)
+
+    def _insert(self, message: Message, *, id: int | None = None, only_quoted: bool | None = None) -> Turn:
         quote = message.quote.post if message.quote else None
-        values = {"channel": message.place.id, "speaker": message.speaker, "text": message.text, "quote": quote}
-        more = {"author": message.author, "created_at": message.at, "edited_at": message.edited_at}
-        id = self.db.execute(insert(TurnRow), values | more | {"only_quoted": only_quoted}).lastrowid
+        values = {
+            "id": id,
+            "channel": message.place.id,
+            "author": message.author,
+            "speaker": message.speaker,
+            "text": message.text,
+            "created_at": message.at,
+            "edited_at": message.edited_at,
+            "quote": quote,
+            "only_quoted": only_quoted,
+        }
+        turn = self.db.execute(insert(TurnRow), values).lastrowid
         if message.post:
-            self.db.execute(insert(PostRow), {"id": message.post, "turn": id})
-        return Turn(id, message.place.id, message.speaker, message.text, None, quote)
+            self.db.execute(insert(PostRow), {"id": message.post, "turn": turn, "checked_at": message.received_at})
+        return Turn(turn, message.place.id, message.speaker, message.text, persona=None, quote=quote)
 
-    def _rename(self, original: Turn, repost: Message) -> None:
+    def _move_to_repost(self, original: Turn, repost: Message) -> None:
         self.db.execute(
             update(TurnRow).where(TurnRow.id == original.id).values(speaker=repost.speaker, text=repost.text)
         )
         self.db.execute(delete(PostRow).where(PostRow.turn == original.id))
-        self.db.execute(insert(PostRow), {"id": repost.post, "turn": original.id})
-        self.db.execute(insert(TombstoneRow), {"post": repost.replaces, "at": time.time()})
+        self.db.execute(insert(PostRow), {"id": repost.post, "turn": original.id, "checked_at": repost.received_at})
+        self.db.execute(insert(TombstoneRow).prefix_with("OR REPLACE"), {"post": repost.replaces, "at": time.time()})

@@ -2,16 +2,15 @@
 
 import gc
 import logging
-from typing import Any
+from typing import Any, Protocol
 
 import discord
 from discord.ext import commands
 
-from greenroom.api import Greenroom
 from greenroom.config.access import DiscordSettings, Lists
 from greenroom.config.credentials import VARIABLE, WHERE
 from greenroom.errors import UserError
-from greenroom.frontends.discord.channels import API_ERRORS
+from greenroom.frontends.discord.errors import API_ERRORS
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +34,20 @@ OPEN_TO_STRANGERS = (
 )
 
 
+class Attachable(Protocol):
+    """The part of the public API's `Greenroom` that the bot calls."""
+
+    async def attach(self, client: discord.Client) -> None: ...
+
+    async def detach(self) -> None: ...
+
+
 class Bot(commands.AutoShardedBot):
-    def __init__(self, room: Greenroom, settings: DiscordSettings) -> None:
-        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # there is no voice to miss
-        self.greenroom = room  # for extensions
+    """A client with the intents and the start-up checks that the personas need."""
+
+    def __init__(self, room: Attachable, settings: DiscordSettings) -> None:
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # There is no voice to miss.
+        self.greenroom = room  # Extensions reach the API through this.
         self._settings = settings
         content = settings.message_content
         super().__init__(

@@ -1,120 +1,108 @@
-"""Which Discord messages the chat service gets to hear, and as what."""
+"""Turning Discord's messages into the service's."""
 
 import re
 from dataclasses import replace
 
 import discord
-from cachetools import TTLCache
 
-from greenroom.config.access import DiscordSettings
-from greenroom.domain import Message
+from greenroom.domain import Identity, Message
 from greenroom.frontends.discord.channels import DiscordChannel, is_ours
+from greenroom.frontends.discord.members import MemberDirectory, identity_in
 from greenroom.frontends.discord.message_text import CONVERSATION, as_seen, our_mentions, without_address
-from greenroom.personas.catalog import Catalog
-
-PROXY_SECONDS = 10
-PROXY_TAG = 40  # the most characters that a proxy bot strips from a message
-
-Person = discord.User | discord.Member
-
-
-def allowed(settings: DiscordSettings, room: DiscordChannel, person: Person | None = None) -> bool:
-    if not settings.allows_place(room.guild.id if room.guild else None, room.lineage):
-        return False
-    return person is None or settings.allows_person(person.id, [role.id for role in getattr(person, "roles", ())])
+from greenroom.frontends.discord.proxies import without_reply_header
+from greenroom.replies.service import ChatService
 
 
 class MessageConverter:
-    def __init__(self, client: discord.Client, catalog: Catalog) -> None:
-        self._client, self._catalog = client, catalog
-        self._recent: TTLCache[int, list[tuple[str, Message]]] = TTLCache(10_000, PROXY_SECONDS)
+    """Says who wrote a message, what people see in it, and whether it addresses the bot. The gate does the judging."""
 
-    @property
-    def _settings(self) -> DiscordSettings:
-        return self._catalog.config.settings.discord
+    def __init__(self, client: discord.Client, chat: ChatService, members: MemberDirectory) -> None:
+        self._client = client
+        self._chat = chat
+        self._members = members
 
-    def translate(self, message: discord.Message, room: DiscordChannel) -> Message | None:
-        if message.type not in CONVERSATION or is_ours(message, self._client) or self._is_aside(message):
-            return None
-        if message.webhook_id and (repost := self._as_repost(message)):
-            return repost
-        if not self._may_speak(message, room):
-            return None
+    def is_conversation(self, message: discord.Message) -> bool:
+        """System messages and the bot's own are not."""
+        return message.type in CONVERSATION and not is_ours(message, self._client)
+
+    def is_addressed(self, message: discord.Message) -> bool:
+        if message.guild is None or re.search(self._our_mentions(message), message.content):
+            return True
+        if message.guild.self_role in message.role_mentions:
+            return True
         quoted = message.reference.resolved if message.reference else None
-        addressed = (
-            room.guild is None
-            or bool(re.search(self._us(message), message.content))
-            or (room.guild.self_role is not None and room.guild.self_role in message.role_mentions)
-            or (isinstance(quoted, discord.Message) and is_ours(quoted, self._client))
+        return isinstance(quoted, discord.Message) and is_ours(quoted, self._client)
+
+    async def convert(self, message: discord.Message, channel: DiscordChannel) -> Message:
+        """Raises FrontendError if its author cannot be identified just now."""
+        if message.author.bot:
+            identity = _bot_identity(message, channel)
+        else:
+            identity = await self._members.identify(message.author, channel)
+        converted = self.as_from(identity, message, channel)
+        return replace(converted, quote=self._quote(message, channel, identity))
+
+    async def convert_edit(self, message: discord.Message, channel: DiscordChannel) -> Message:
+        """An edit of a proxy bot's repost is its sender's, and not the webhook's."""
+        author = await self._chat.intake.author_of(str(message.id)) if message.webhook_id else None
+        if author is None or author == str(message.author.id):
+            return await self.convert(message, channel)
+        sender = await self._members.identify_by_id(int(author), channel)
+        return self.as_from(sender, message, channel)
+
+    def as_from(self, identity: Identity, message: discord.Message, channel: DiscordChannel) -> Message:
+        """The message as said by that person, without what it quotes."""
+        withheld = self._is_withheld(message)
+        return Message(
+            place=channel.place,
+            author=str(identity.user),
+            speaker=message.author.display_name,
+            text="" if withheld else self._text(message),
+            addressed=self.is_addressed(message),
+            post=str(message.id),
+            at=message.created_at.timestamp(),
+            edited_at=message.edited_at.timestamp() if message.edited_at else None,
+            identity=identity,
+            withheld=withheld,
         )
-        text = "" if self.withheld(message) else self.text(message) or ("Hello!" if addressed else "")
-        heard = replace(self._bare(message, room), text=text, addressed=addressed, quote=self._quote(message, room))
-        if not message.author.bot:
-            others = (
-                entry for entry in self._recent.get(room.channel.id, []) if heard.at - entry[1].at < PROXY_SECONDS
-            )
-            self._recent[room.channel.id] = [(message.content, heard), *others]
-        return heard
 
-    def text(self, message: discord.Message) -> str:
-        """Empty if it is out of character."""
-        return "" if self._is_aside(message) else as_seen(message, without_address(message.content, self._us(message)))
+    def _text(self, message: discord.Message) -> str:
+        """It is empty for a message that is out of character, and a greeting for a bare mention."""
+        content = without_reply_header(message.content) if message.webhook_id else message.content
+        content = without_address(content, self._our_mentions(message))
+        prefixes = self._chat.catalog.config.settings.discord.out_of_character
+        if content.startswith(tuple(filter(None, prefixes))):
+            return ""
+        text = as_seen(message, content)
+        return "Hello!" if not text and self.is_addressed(message) else text
 
-    def withheld(self, message: discord.Message) -> bool:
+    def _is_withheld(self, message: discord.Message) -> bool:
         """Without the intent, Discord blanks whatever is not plainly for the bot."""
-        return not (
-            self._client.intents.message_content or message.guild is None or self._client.user in message.mentions
-        )
+        if self._client.intents.message_content or message.guild is None:
+            return False
+        return self._client.user not in message.mentions
 
-    def _us(self, message: discord.Message) -> str:
+    def _our_mentions(self, message: discord.Message) -> str:
         assert self._client.user
         return our_mentions(self._client.user.id, message.guild)
 
-    def _is_aside(self, message: discord.Message) -> bool:
-        prefixes = tuple(filter(None, self._settings.out_of_character))
-        return without_address(message.content, self._us(message)).startswith(prefixes)
-
-    def _may_speak(self, message: discord.Message, room: DiscordChannel) -> bool:
-        if not message.author.bot:
-            return allowed(self._settings, room, message.author)
-        ids = {message.author.id, message.application_id}
-        return not ids.isdisjoint(self._settings.relay_bots) and allowed(self._settings, room)
-
-    def _bare(self, message: discord.Message, room: DiscordChannel) -> Message:
-        edited_at = message.edited_at.timestamp() if message.edited_at else None
-        author, at = message.author, message.created_at.timestamp()
-        return Message(
-            room.place,
-            str(author.id),
-            author.display_name,
-            "",
-            False,
-            str(message.id),
-            at,
-            edited_at,
-            from_bot=author.bot,
-        )
-
-    def _quote(self, message: discord.Message, room: DiscordChannel) -> Message | None:
+    def _quote(self, message: discord.Message, channel: DiscordChannel, replier: Identity) -> Message | None:
         reference = message.reference
         if not (reference and reference.message_id and message.type is discord.MessageType.reply):
             return None
         quoted = reference.resolved
-        if not isinstance(quoted, discord.Message):
-            return Message(room.place, "", "", "", post=str(reference.message_id))
-        # A quoted author comes without roles, so a role list cannot be checked and only a stored text is used.
-        checkable = isinstance(quoted.author, discord.Member) or not self._settings.block.roles
-        keep = checkable and quoted.type in CONVERSATION and self._may_speak(quoted, room) and not self.withheld(quoted)
-        return replace(self._bare(quoted, room), text=self.text(quoted) if keep else "")
+        if not (isinstance(quoted, discord.Message) and self.is_conversation(quoted)):
+            return Message(channel.place, author="", speaker="", text="", post=str(reference.message_id))
+        if quoted.author.bot:
+            identity = _bot_identity(quoted, channel)
+        elif quoted.author.id == replier.user:
+            identity = replier
+        else:
+            identity = identity_in(channel, quoted.author)
+        # It comes in with the message that quotes it, so the gate is to treat it as addressed if that one is let in.
+        return replace(self.as_from(identity, quoted, channel), addressed=True)
 
-    def _as_repost(self, message: discord.Message) -> Message | None:
-        """PluralKit and Tupperbox delete a message and post it again, less its tag, under a character's name."""
-        recent = self._recent.get(message.channel.id, [])
-        for content, original in recent:
-            same = message.content in content and len(content) - len(message.content) <= PROXY_TAG
-            fresh = 0 <= message.created_at.timestamp() - original.at < PROXY_SECONDS
-            if same and fresh and (message.content or message.attachments):
-                recent.remove((content, original))
-                speaker, text = message.author.display_name, self.text(message) or original.text
-                return replace(original, speaker=speaker, text=text, post=str(message.id), replaces=original.post)
-        return None
+
+def _bot_identity(message: discord.Message, channel: DiscordChannel) -> Identity:
+    ids = (message.author.id, message.application_id)
+    return identity_in(channel, message.author, bot_ids=tuple(id for id in ids if id))

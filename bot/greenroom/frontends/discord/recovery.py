@@ -1,81 +1,100 @@
-"""After a start, a new gateway session or a fault: finishing what was left, and tidying up."""
+"""Finding out what happened to the bot's servers and channels while no events came."""
 
 import asyncio
-import logging
 import time
+from contextlib import suppress
 
 import discord
 
-from greenroom.domain import ChannelRef
-from greenroom.frontends.discord.channels import API_ERRORS, UNKNOWN_CHANNEL, DiscordChannel
-from greenroom.frontends.discord.delivery import Delivery
-from greenroom.frontends.discord.intake import Intake
+from greenroom.domain import DAY
+from greenroom.frontends.discord.catching_up import CatchUp
+from greenroom.frontends.discord.channels import DiscordChannel
+from greenroom.frontends.discord.errors import as_frontend_errors
+from greenroom.replies.frontend import ChannelGone, FrontendError, PermanentError
 from greenroom.replies.service import ChatService
 from greenroom.replies.triggers import RECENT_SECONDS
-from greenroom.store.erasing import DAY
-from greenroom.store.queue import StoreError
-
-log = logging.getLogger(__name__)
+from greenroom.tasks import Periodic
 
 ROUND_SECONDS = 30
+LOOKUP_PAUSE_SECONDS = 1.0  # A busy server can have thousands of archived threads, each of which takes a request.
 
 
 class Recovery:
-    def __init__(self, client: discord.Client, chat: ChatService, intake: Intake, delivery: Delivery) -> None:
-        self._client, self._chat, self._intake, self._delivery = client, chat, intake, delivery
-        self._new_session = False
-        self._due = asyncio.Event()
+    """Runs after every new gateway session, and at an interval in case a step failed."""
+
+    def __init__(self, client: discord.Client, chat: ChatService, catch_up: CatchUp) -> None:
+        self._client = client
+        self._chat = chat
+        self._catch_up = catch_up
+        self._channels_are_due = False
+        self._servers_are_due = False
+        self._left_servers: set[int] = set()
+        self.rounds = Periodic(self.run_round, name="Recovering", seconds=ROUND_SECONDS)
+        self._channel_sweep = Periodic(self._erase_deleted_channels, name="Looking for deleted channels", seconds=DAY)
 
     def session_began(self) -> None:
-        self._new_session = True
-        self.run_soon()
+        self._channels_are_due = True
+        self._servers_are_due = True
+        self.rounds.run_now()
+        self._channel_sweep.run_now()
 
-    def run_soon(self) -> None:
-        self._due.set()
+    def server_returned(self, guild: discord.Guild) -> None:
+        self._left_servers.discard(guild.id)
 
-    async def keep_running(self) -> None:
-        await self._due.wait()  # the first session
-        while True:
-            self._due.clear()
+    async def stop(self) -> None:
+        await self.rounds.stop()
+        await self._channel_sweep.stop()
+
+    async def run_round(self) -> None:
+        self._catch_up.retry_failed()
+        # Each flag is cleared first, since another session can begin while its step runs.
+        if self._channels_are_due:
+            self._channels_are_due = False
             try:
-                await self._round()
-            except Exception as error:  # the next round tries again
-                log.error("%s", error, exc_info=not isinstance(error, StoreError))
-            timer = asyncio.get_running_loop().call_later(ROUND_SECONDS, self._due.set)
-            await self._due.wait()
-            timer.cancel()
-
-    async def _round(self) -> None:
-        if self._new_session:
-            await self._look_for_missed_questions()
-            self._new_session = False
-        for room in list(self._intake.behind.values()):
-            await self._intake.catch_up(room, only_if_asked=True)
-        for owed in await self._chat.store.replies.pending():
-            if owed.place.id.isdecimal() and (ask := await self._chat.resume(owed)):  # not the terminal's
-                self._delivery.start(ask)
-        # A server in an outage is still in this list.
-        await self._chat.privacy.note_servers({str(guild.id) for guild in self._client.guilds})
+                await self._look_for_missed_questions()
+            except Exception:
+                self._channels_are_due = True
+                raise
+        if self._servers_are_due:
+            self._servers_are_due = False
+            try:
+                await self._find_left_servers()
+            except FrontendError:
+                self._servers_are_due = True
+                self.rounds.retry_soon()
+        # A server in an outage is still in the client's list.
+        present = {guild.id for guild in self._client.guilds} - self._left_servers
+        await self._chat.privacy.note_servers({str(id) for id in present})
 
     async def _look_for_missed_questions(self) -> None:
-        """In channels with a very recent message, and in direct messages that were lately in use."""
+        """It looks in channels with a very recent message, and in direct messages that were lately in use."""
         now = time.time()
         for guild in self._client.guilds:
-            for channel in (*guild.text_channels, *guild.voice_channels, *guild.threads):
-                last = DiscordChannel(channel).last_post
-                if last and now - discord.utils.snowflake_time(last).timestamp() < RECENT_SECONDS:
-                    await self._intake.catch_up(DiscordChannel(channel), only_if_asked=True)
-        for place, newest in await self._chat.store.channels.listened_to():
-            if place.id.isdecimal() and not place.server and (not newest or now - newest < DAY):
-                await self._intake.catch_up(await DiscordChannel.find(self._client, place))
-            elif place.server and not place.parent:
-                await self._erase_if_deleted(place)
+            channels = (*guild.text_channels, *guild.voice_channels, *guild.stage_channels, *guild.threads)
+            for channel in map(DiscordChannel, channels):
+                last_post = channel.last_post
+                if last_post and now - discord.utils.snowflake_time(last_post).timestamp() < RECENT_SECONDS:
+                    self._catch_up.look_at(channel)
+        for place, newest_at in await self._chat.known_channels():
+            is_direct = place.id.isdecimal() and not place.server
+            if is_direct and (newest_at is None or now - newest_at < DAY):
+                self._catch_up.look_at(await DiscordChannel.find(self._client, place))
 
-    async def _erase_if_deleted(self, place: ChannelRef) -> None:
-        guild = self._client.get_guild(int(place.server or 0))
-        if guild and not guild.unavailable:
-            try:
-                await DiscordChannel.find(self._client, place)
-            except API_ERRORS as error:
-                if getattr(error, "code", 0) == UNKNOWN_CHANNEL:
+    async def _find_left_servers(self) -> None:
+        """A sharded client keeps a server in its list if the bot was removed from it between two sessions."""
+        listed = {guild.id for guild in self._client.guilds if not guild.unavailable}
+        with as_frontend_errors():
+            joined = {guild.id async for guild in self._client.fetch_guilds(limit=None, with_counts=False)}
+        self._left_servers = listed - joined
+
+    async def _erase_deleted_channels(self) -> None:
+        for place, _ in await self._chat.known_channels():
+            guild = self._client.get_guild(int(place.server)) if place.server else None
+            if not guild or guild.unavailable or guild.get_channel_or_thread(int(place.id)):
+                continue
+            with suppress(PermanentError):  # A channel that is only hidden from the bot keeps its history.
+                try:
+                    await DiscordChannel.find(self._client, place)
+                except ChannelGone:
                     await self._chat.privacy.delete_channel(place.id)
+            await asyncio.sleep(LOOKUP_PAUSE_SECONDS)

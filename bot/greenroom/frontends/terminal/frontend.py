@@ -1,41 +1,48 @@
 """The terminal front end."""
 
-import json
 import sys
 from collections.abc import AsyncIterator
-from contextlib import aclosing, suppress
+from contextlib import suppress
 
-from greenroom.cli.running import input_lines
 from greenroom.domain import ChannelRef, Message
 from greenroom.errors import UserError, suggest
-from greenroom.prompt.text import INVISIBLE, one_line
+from greenroom.frontends.terminal.display import TerminalDisplay, tell
+from greenroom.prompt.text import one_line
+from greenroom.replies.frontend import ReplyRequest
 from greenroom.replies.service import ChatService
-from greenroom.replies.updates import Notice, Reply
-from greenroom.writing.scene import Draft
+from greenroom.stdin import input_lines
 
+AUTHOR = "terminal"
 COMMANDS = ("/persona", "/preset", "/reset", "/help", "/quit")
 HELP = "/persona [ID] and /preset [ID] list or switch, /reset starts afresh, and /quit or Ctrl-D leaves."
 
 
 class Terminal:
-    """Replies go to stdout and everything else to stderr, so that a pipe gets one line for each message."""
+    """Reads lines, and hands each to the service as a message or a command."""
 
-    def __init__(self, chat: ChatService, channel: str, name: str, seed: int | None, as_json: bool) -> None:
-        self._chat, self._name, self._seed, self._json = chat, one_line(name), seed, as_json
+    def __init__(self, chat: ChatService, *, channel: str, name: str, seed: int | None, as_json: bool) -> None:
+        self._chat = chat
         self._channel = ChannelRef(one_line(channel))
+        self._name = one_line(name)
+        self._seed = seed
+        self._as_json = as_json
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
-        self._shown = ""  # of the reply that is being streamed
+
+    def display(self, _request: ReplyRequest) -> TerminalDisplay:
+        if self._as_json:
+            return TerminalDisplay("json")
+        return TerminalDisplay("stream" if self._interactive else "line")
 
     async def start_as(self, persona: str) -> None:
         """Naming the channel's present persona is no switch, so its preset stays."""
-        current = await self._chat.resolver.current(self._channel)
+        current = await self._chat.current_persona(self._channel)
         if self._chat.catalog.role(persona).id != current.id:
             await self._chat.use_persona(self._channel, persona)
 
     async def run(self) -> None:
         if self._interactive:
-            role = await self._chat.resolver.current(self._channel)
-            _tell(f"You are talking to {role.persona.name}. {HELP}")
+            role = await self._chat.current_persona(self._channel)
+            tell(f"You are talking to {role.persona.name}. {HELP}")
         async for line in self._typed_lines() if self._interactive else input_lines():
             command, _, argument = line.strip().partition(" ")
             if command == "/quit":
@@ -45,7 +52,7 @@ class Terminal:
                 try:
                     await self._command(command, argument.strip())
                 except UserError as error:
-                    _tell(str(error))
+                    tell(str(error))
             else:
                 await self._say(line)
 
@@ -66,67 +73,40 @@ class Terminal:
                 yield line
 
     async def _command(self, command: str, argument: str) -> None:
-        chat, channel = self._chat, self._channel
+        chat = self._chat
+        channel = self._channel
         # The words of Discord's subcommands work here too.
         argument = "" if argument in ("list", "show") else argument.removeprefix("use ")
-        role = await chat.resolver.current(channel)
+        role = await chat.current_persona(channel)
         if command == "/persona" and argument:
             await self._switch(argument)
         elif command == "/persona":
             _list({id: other.persona.name for id, other in chat.catalog.roles.items()}, role.id)
         elif command == "/preset" and argument:
-            _tell(f"Now using the preset {await chat.use_preset(channel, argument)}.")
+            tell(f"Now using the preset {await chat.use_preset(channel, argument)}.")
         elif command == "/preset":
             _list({id: other.description for id, other in chat.catalog.presets.items()}, role.preset)
         elif command == "/reset":
             await chat.reset(channel)
-            _tell("Starting afresh.")
+            tell("Starting afresh.")
         else:
-            _tell(HELP if command == "/help" else f"There is no {command}. {suggest(command, COMMANDS)}")
+            tell(HELP if command == "/help" else f"There is no {command}. {suggest(command, COMMANDS)}")
 
     async def _switch(self, name: str) -> None:
         """The greeting is stored as in Discord, so that the persona knows what it said."""
         role = await self._chat.use_persona(self._channel, name)
-        _tell(f"{role.persona.name} is here.")
-        if ask := await self._chat.greet(self._channel, role, "terminal"):
-            async for update in self._chat.answer(ask):
-                if isinstance(update, Reply):
-                    _tell(update.turn.text)
-                    await self._chat.store.replies.shown(ask.owed.id, update.turn, [])
+        tell(f"{role.persona.name} is here.")
+        job = await self._chat.greet(self._channel, role, self, asker=AUTHOR)
+        if job:
+            await job.wait()
 
     async def _say(self, text: str) -> None:
-        if not (ask := await self._chat.hear(Message(self._channel, "terminal", self._name, text))):
-            return
-        streams = self._interactive and not self._json
-        async with aclosing(self._chat.answer(ask, self._seed)) as updates:
-            async for update in updates:
-                match update:
-                    case Draft(role, text) if streams:
-                        self._stream(f"{one_line(role.persona.name)}: {text}")
-                    case Reply(role, turn) if streams:
-                        self._stream(f"{one_line(role.persona.name)}: {turn.text}\n")
-                    case Reply(role, turn, completion) if completion:
-                        details = {"text": turn.text, "persona": role.id, **completion.details(role.layout.vocabulary)}
-                        print(json.dumps(details) if self._json else one_line(turn.text), flush=True)
-                    case Notice(text, failed=False):
-                        _tell(text)
-                    case Notice(text) if streams:
-                        self._stream(f"({text})\n")
-                    case Notice(text):
-                        print(json.dumps({"error": text}) if self._json else f"({text})", flush=True)
-                if isinstance(update, Reply):
-                    await self._chat.store.replies.shown(ask.owed.id, update.turn, [])
-
-    def _stream(self, line: str) -> None:
-        """Prints what is new, or starts a fresh line if the draft was taken back."""
-        print(line[len(self._shown) :] if line.startswith(self._shown) else f" [withdrawn]\n{line}", end="", flush=True)
-        self._shown = "" if line.endswith("\n") else line
-
-
-def _tell(text: str) -> None:
-    print(INVISIBLE.sub("", text).strip("\n"), file=sys.stderr, flush=True)
+        message = Message(self._channel, author=AUTHOR, speaker=self._name, text=text)
+        job = await self._chat.intake.hear(message, self, seed=self._seed)
+        if job:
+            await job.wait()
 
 
 def _list(about: dict[str, str], current: str) -> None:
     width = max(map(len, about))
-    _tell("\n".join(f"{'*' if id == current else ' '} {id:{width}}  {one_line(text)}" for id, text in about.items()))
+    tell("\n".join(f"{'*' if id == current else ' '} {id:{width}}  {one_line(text)}" for id, text in about.items()))

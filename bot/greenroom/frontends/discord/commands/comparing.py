@@ -26,7 +26,8 @@ SAMPLES, LONGEST_SAMPLE = 3, 250  # so that eight settings fit in four messages
 async def compare(
     app: App, interaction: Interaction, role: ResolvedPersona, message: str, presets: str, vary: str | None
 ) -> None:
-    hooks, ids = app.chat.hooks, [id for id in presets.split(",") if id.strip()]
+    hooks = app.chat.hooks
+    ids = [id for id in presets.split(",") if id.strip()]
     settings = settings_for(app.chat.catalog, role.decoding, ids, vary)
     scene = opening_scene(role, DiscordChannel(interaction.channel).place, interaction.user.display_name, message)
     await acknowledge(interaction)

@@ -9,7 +9,7 @@ from discord import Interaction, app_commands
 from discord.utils import escape_markdown as plain
 
 from greenroom.errors import UserError
-from greenroom.frontends.discord.commands.base import Cog, respond
+from greenroom.frontends.discord.commands.base import Cog, is_owner, respond
 
 HELP = """\
 Mention me, reply to a persona or send me a direct message, and I answer in character.
@@ -29,12 +29,15 @@ TIMINGS = (
 
 
 class Operating(Cog):
+    """The commands that show how the bot is doing."""
+
     @app_commands.command(description="See what the model read for its last reply here")
     async def inspect(self, interaction: Interaction) -> None:
         permissions = interaction.permissions
         if interaction.guild_id and not (permissions.view_channel and permissions.read_message_history):
             raise UserError("That needs the permission to read this channel's history.")
-        if not (found := await self.chat.inspect(str(interaction.channel_id))):
+        found = await self.chat.inspect(str(interaction.channel_id))
+        if not found:
             raise UserError("I have no reply stored here.")
         details = found.details
         lines = [
@@ -55,17 +58,19 @@ class Operating(Cog):
 
     @app_commands.command(description="The model, its queue and its recent speed")
     async def status(self, interaction: Interaction) -> None:
-        status, times = self.frontend.app.worker.status(), self.chat.recent_ms
-        name = Path(status.model).name if Path(status.model).is_absolute() else status.model  # the path is private
+        status = self.context.app.worker.status()
+        times = self.chat.recent_ms
+        name = Path(status.model).name if Path(status.model).is_absolute() else status.model  # The path is private.
         speed = f"median {median(times):,.0f} ms, slowest {max(times):,.0f} ms" if times else "none yet"
         lines = (f"Model: {plain(name)}", f"Device: {status.where}", f"Queue: {status.queued} of {status.capacity}")
         await respond(interaction, "\n".join((*lines, f"Last {len(times)} replies: {speed}")))
 
     @app_commands.command(description="Read the presets and personas again (bot owner only)")
     async def reload(self, interaction: Interaction) -> None:
-        if not await self.frontend.is_owner(interaction.user):
+        if not await is_owner(interaction):
             raise UserError("Only the bot's owner can reload it.")
-        report, catalog = await self.frontend.app.watcher.reload(), self.chat.catalog
+        report = await self.context.app.watcher.reload()
+        catalog = self.chat.catalog
         outcome = f"Reloaded {len(catalog.roles)} personas and {len(catalog.presets)} presets."
         if report.errors:
             outcome = "Some files have errors, so their last good versions stay in use."

@@ -6,32 +6,37 @@ from discord.utils import escape_markdown as plain
 from greenroom.config.decoding import Decoding
 from greenroom.errors import UserError
 from greenroom.frontends.discord.channels import DiscordChannel
-from greenroom.frontends.discord.commands.base import Cog, require, respond
+from greenroom.frontends.discord.commands.base import PUBLIC, Cog, is_owner, require, respond
 from greenroom.frontends.discord.commands.comparing import compare
 from greenroom.personas.resolved import ResolvedPersona
 from greenroom.prompt.text import one_line
 
+LONGEST_ABOUT = 110
+
 
 class Personas(Cog):
+    """The commands that show and choose a channel's persona and preset."""
+
     persona = app_commands.Group(name="persona", description="Who the bot is in this channel")
     preset = app_commands.Group(name="preset", description="How the bot picks its words in this channel")
 
     async def _presets(self, interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
         presets = self.chat.catalog.presets.items()
         labelled = ((id, f"{id}: {preset.description}".removesuffix(": ")) for id, preset in presets)
-        return self.choices(interaction, labelled, typed)
+        return await self.choices(interaction, labelled, typed)
 
-    @persona.command(name="use", description="Switch this channel's persona", extras={"public": True})
+    @persona.command(name="use", description="Switch this channel's persona", extras=PUBLIC)
     @app_commands.describe(name="The persona")
     @app_commands.autocomplete(name=Cog.persona_choices)
     async def persona_use(self, interaction: Interaction, name: str) -> None:
         require(interaction, self.settings.may_switch, "Switching the persona")
-        room = DiscordChannel(interaction.channel)
-        role = await self.chat.use_persona(room.place, name)
+        channel = DiscordChannel(interaction.channel)
+        role = await self.chat.use_persona(channel.place, name)
         await respond(interaction, f"**{plain(role.persona.name)}** is here.", public=True)
-        await self.frontend.intake.catch_up(room)  # so that the greeting follows what was said before it
-        if greeting := await self.chat.greet(room.place, role, str(interaction.user.id), str(interaction.id)):
-            self.frontend.delivery.start(greeting)
+        await self.context.catch_up.before_greeting(channel)
+        await self.chat.greet(
+            channel.place, role, self.context.frontend, asker=str(interaction.user.id), after=str(interaction.id)
+        )
 
     @persona.command(name="list", description="List the personas")
     async def persona_list(self, interaction: Interaction) -> None:
@@ -49,7 +54,7 @@ class Personas(Cog):
         await respond(interaction, f"{heading}\n{plain(role.persona.description)}")
 
     @preset.command(
-        name="use", description="Switch this channel's preset, until the next persona switch", extras={"public": True}
+        name="use", description="Switch this channel's preset, until the next persona switch", extras=PUBLIC
     )
     @app_commands.describe(name="The preset")
     @app_commands.autocomplete(name=_presets)
@@ -76,7 +81,7 @@ class Personas(Cog):
     ) -> None:
         await self._require_manager(interaction, "Comparing presets")
         role = await self._role(interaction, persona)
-        await compare(self.frontend.app, interaction, role, message, presets, vary)
+        await compare(self.context.app, interaction, role, message, presets, vary)
 
     @preset.command(name="list", description="List the presets")
     async def preset_list(self, interaction: Interaction) -> None:
@@ -95,7 +100,7 @@ class Personas(Cog):
         await respond(interaction, f"**{plain(preset)}**\n{settings or 'No settings, which means greedy search.'}")
 
     async def _require_manager(self, interaction: Interaction, deed: str) -> None:
-        owner_in_dm = interaction.guild_id is None and await self.frontend.is_owner(interaction.user)
+        owner_in_dm = interaction.guild_id is None and await is_owner(interaction)
         if not (interaction.permissions.manage_guild or owner_in_dm):
             raise UserError(f"{deed} needs the Manage Server permission.")
 
@@ -103,9 +108,12 @@ class Personas(Cog):
         """The one named, or else the channel's."""
         if name:
             return self.chat.catalog.role(name)
-        return await self.chat.resolver.current(DiscordChannel(interaction.channel).place)
+        return await self.chat.current_persona(DiscordChannel(interaction.channel).place)
 
 
 def _row(id: str, about: str, current: str) -> str:
     about = one_line(about)
-    return f"**{plain(id)}**{' (in use)' if id == current else ''}: {plain(about[:110])}{'…' * (len(about) > 110)}"
+    if len(about) > LONGEST_ABOUT:
+        about = f"{about[:LONGEST_ABOUT]}…"
+    in_use = " (in use)" if id == current else ""
+    return f"**{plain(id)}**{in_use}: {plain(about)}"

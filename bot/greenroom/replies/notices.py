@@ -1,18 +1,6 @@
-"""What a front end is given to show."""
+"""What the bot says in its own voice."""
 
 from dataclasses import dataclass
-
-from greenroom.domain import Turn
-from greenroom.personas.resolved import ResolvedPersona
-from greenroom.worker.completion import Completion
-from greenroom.writing.scene import Draft
-
-
-@dataclass(frozen=True)
-class Reply:
-    role: ResolvedPersona
-    turn: Turn
-    completion: Completion | None = None  # None if it was stopped, or the model did not write it just now
 
 
 @dataclass(frozen=True)
@@ -20,10 +8,8 @@ class Notice:
     """A word from the bot itself. It is not part of the history."""
 
     text: str
-    failed: bool = True  # it stands in place of a reply
+    failed: bool = True  # It stands in place of a reply.
 
-
-Update = Draft | Reply | Notice
 
 LOST_FOR_WORDS = Notice("I couldn't think of a reply. Try putting it another way.")
 TOO_BUSY = Notice("I'm too busy just now. Please ask again in a moment.")
