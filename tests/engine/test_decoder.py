@@ -101,8 +101,12 @@ def test_packed_weights_are_reused_until_the_model_changes(tmp_path, saved, capl
     assert torch.equal(first, second)
 
     (file,) = kept.iterdir()
-    file.write_bytes(file.read_bytes()[:1000])
-    assert torch.equal(start()[0], first)
+    whole = file.read_bytes()
+    for damaged in (whole[:1000], whole[:1000] + bytes(20_000) + whole[21_000:]):
+        file.write_bytes(damaged)
+        logits, packed_again = start()
+        assert packed_again
+        assert torch.equal(logits, first)
 
     exact = save_model("gpt2", folder, seed=1)(torch.tensor([TOKENS[:9]])).logits[0, -1:]
     assert divergence(exact, start()[0]) < 0.002
