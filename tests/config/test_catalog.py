@@ -20,6 +20,11 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
     [
         (START + "greeting: a: b", 3, "put quotes around text"),
         (START + "  preset: wild", 3, "Indent with spaces"),
+        (START + 'greeting: "\\U99999999"', 3, "no character"),
+        (START + 'greeting: "\\ud800"', 3, "no character"),
+        (START + "adapter: ~nobody-here/ada", 3, "adapter_config.json"),
+        (START + "model: ~nobody-here/ada", 3, "is not a folder"),
+        (START + 'avatar: "a\\0.png"', 3, "Check the path"),
         (START + "gretting: hi", 3, "Did you mean 'greeting'?"),
         (START + "decoding:\n  top_p: 0.9\n  temprature: 1", 5, "Did you mean 'temperature'?"),
         (START + "name: Again", 3, "already set on line 1"),
@@ -148,6 +153,24 @@ async def test_saved_edits_apply_by_themselves(catalog, home, watcher):
     await asyncio.sleep(0.1)
     (home / "personas/two.yaml").write_text(START)
     await until(lambda: [*catalog.roles] == ["one", "two"], 10)
+
+
+@pytest.mark.parametrize("left", ["", "# yaml-language-server: $sch"])
+def test_a_config_that_is_cut_to_nothing_leaves_the_block_list_in_force(catalog, home, left):
+    (home / "config.yaml").write_text("discord: {block: {users: [7]}}")
+    catalog.reload()
+    (home / "config.yaml").write_text(left)
+    (error,) = catalog.reload().errors
+    assert ("the file is empty" in error, catalog.config.settings.discord.block.users) == (True, (7,))
+    (home / "config.yaml").write_text("{}")
+    assert (catalog.reload().errors, catalog.config.settings.discord.block.users) == ([], ())
+
+
+async def test_reloading_goes_on_after_a_file_that_python_itself_rejects(catalog, home, watcher, caplog):
+    (home / "personas/odd.yaml").write_text('name: "\\U99999999"\ndescription: Odd.')
+    await until(lambda: "odd.yaml:1" in caplog.text, 10)
+    (home / "personas/brine.yaml").write_text(START)
+    await until(lambda: catalog.roles["brine"].persona.description == "Changed.", 10)
 
 
 def test_every_setting_is_documented():

@@ -204,11 +204,16 @@ def test_a_preset_joins_the_config_and_names_the_samplers_that_we_lack(bring, ho
         bring("My Preset.yaml", b"top_p: 0.5")
 
 
-def test_presets_on_one_line_are_left_alone(bring, home):
-    (home / "config.yaml").write_text("presets: {a: {top_k: 3}}")
-    with pytest.raises(UserError, match="add this to it yourself"):
-        bring("new.yaml", b"top_p: 0.5")
-    assert (home / "config.yaml").read_text() == "presets: {a: {top_k: 3}}"
+@pytest.mark.parametrize("presets", ["presets: {a: {top_k: 3}}", "presets: # none yet", "presets:\n\ta: &a {top_k: 3}"])
+def test_a_preset_joins_presets_however_they_are_written(bring, home, catalog, presets):
+    (home / "config.yaml").write_text(f"{presets}\n# About the chat\nchat:\n  recall: False # for now\n")
+    before = reloaded(catalog).presets
+    bring("new.yaml", b"top_p: 0.5")
+    after = reloaded(catalog).presets
+    assert after.pop("new").top_p == 0.5
+    assert after == before
+    for kept in ("# About the chat\n", "recall: False # for now\n"):
+        assert kept in (home / "config.yaml").read_text()
 
 
 def test_an_imported_card_talks_with_its_lore(home):

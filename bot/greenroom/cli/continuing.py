@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from greenroom.cli.running import together
 from greenroom.config.base import Section
 from greenroom.config.decoding import Decoding, RawDecoding
-from greenroom.config.overrides import laid_over, problems, with_settings
+from greenroom.config.overrides import problems, warn_of_idle_keys, with_settings
 from greenroom.config.settings import Config
 from greenroom.engine.request import Done, Request
 from greenroom.engine.vocabulary import Vocabulary
@@ -102,7 +102,9 @@ class Continuer:
             raise UserError(f"stdin:{number}: {error}") from None
 
     def _request(self, job: Job) -> Request:
-        vocabulary, decoding = self._vocabulary, laid_over(job.decoding, self._decoding)
+        vocabulary = self._vocabulary
+        warn_of_idle_keys(job.decoding)
+        decoding = job.decoding.over(self._decoding)
         if len(job.prompt) > vocabulary.window * LONGEST_TOKEN:
             raise UserError(f"The prompt is far longer than the model's window of {vocabulary.window} tokens.")
         prompt = vocabulary.start + vocabulary.encode(job.prompt) or vocabulary.eos[:1]

@@ -58,7 +58,11 @@ class Decoding(Section):
         return self
 
     def over(self, base: "Decoding") -> "Decoding":
-        return type(self).model_validate(base.given() | self.given())
+        """These settings, with those of `base` wherever these have none."""
+        below = base.given()
+        if self.max_length:  # A length given on top replaces the one below, whichever way each counts.
+            below.pop("max_new_tokens", None)
+        return type(self).model_validate(below | self.given())
 
     def given(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in Decoding.model_fields if key in self.model_fields_set}

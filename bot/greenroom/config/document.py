@@ -15,8 +15,17 @@ MERGE, NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def with_plain_spaces(text: str) -> str:
+    """Web pages give no-break spaces and Notepad gives tabs. YAML takes neither for indentation."""
+    return re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text.replace("\xa0", " "))
+
+
 class _TooMany(Exception):
-    pass
+    """The file has more values than the limit."""
+
+
+class _BadEscape(Exception):
+    """Its argument is the line."""
 
 
 class _Loader(yaml.SafeLoader):
@@ -30,16 +39,27 @@ class _Loader(yaml.SafeLoader):
             raise _TooMany
         return super().compose_node(parent, index)
 
+    def scan_flow_scalar(self, style: str) -> Any:
+        """PyYAML lets Python's own error out for an escape that names no character, or gives half of one."""
+        start = self.get_mark()
+        try:
+            token = super().scan_flow_scalar(style)
+            # JSON writes an emoji as two escapes, which this joins. It raises if one stands alone.
+            token.value = token.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        except (ValueError, OverflowError):
+            raise _BadEscape(start.line + 1) from None
+        return token
+
 
 class Document:
     """Scalars stay text until a model gives them a type, so `name: No` and `name: 1984` are names."""
 
     def __init__(self, source: str, text: str) -> None:
         self.source = source
+        self.text = text
         self._lines: dict[Key, int] = {}
         self._values = 0
-        # Web pages give no-break spaces and Notepad gives tabs. YAML takes neither for indentation.
-        text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text.replace("\xa0", " "))
+        text = with_plain_spaces(text)
         try:
             root = yaml.compose(text, _Loader)
             self.data = self._plain(root, ()) if root else None
@@ -48,6 +68,9 @@ class Document:
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, error.position) + 1
             raise UserError(f"{source}:{line}: there is an invisible control character here. Delete it.") from None
+        except _BadEscape as line:
+            problem = "a backslash here starts a code that is no character. Use single quotes, or write it twice."
+            raise UserError(f"{source}:{line}: {problem}") from None
         except _TooMany:
             raise UserError(f"{source}: over {MAX_VALUES:,} values once aliases are expanded. Use fewer.") from None
         except RecursionError:
@@ -63,9 +86,6 @@ class Document:
         """`file:line: key: text`, at the nearest part of the key that the file holds."""
         line = next((self._lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self._lines), 1)
         return f"{self.source}:{line}: {describe(key, text)}"
-
-    def line_of(self, key: Key) -> int | None:
-        return self._lines.get(key)
 
     def _plain(self, node: yaml.Node, key: Key) -> Any:
         self._values += 1

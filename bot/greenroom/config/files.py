@@ -1,13 +1,20 @@
 """Reading the files that people save."""
 
 import os
+import shutil
 from pathlib import Path
 
 import chardet
 
+from greenroom.engine.atomic_file import replacing
 from greenroom.errors import UserError
 
 MAX_BYTES = 2_000_000
+
+
+def expand_home(path: str) -> Path:
+    """As in a shell, `~name` stays as it is if there is no such user. `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_text(path: Path) -> str:
@@ -36,11 +43,9 @@ def as_text(path: Path, data: bytes) -> str:
 def replace_text(path: Path, text: str) -> None:
     """All at once, so that neither a crash nor a running bot finds half a file."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.new")
-    with draft.open("wb") as file:
-        file.write(text.encode())
-        file.flush()
-        os.fsync(file.fileno())
-    if target.exists():
-        draft.chmod(target.stat().st_mode)
-    draft.replace(target)
+    with replacing(target) as draft:
+        draft.write_bytes(text.encode())
+        if target.exists():
+            shutil.copymode(target, draft)
+        else:
+            draft.chmod(0o644)

@@ -25,17 +25,16 @@ def with_settings(base: Decoding, settings: Sequence[str], option: str, kind: ty
         is_yaml = value[:1] in "[{\"'" or value == "null"
         values[key.strip()] = Document(f"{option} {key}", value).data if is_yaml else value
     try:
-        return laid_over(kind.model_validate(values), base)
+        typed = kind.model_validate(values)
+        warn_of_idle_keys(typed)
+        return typed.over(base)
     except ValidationError as error:
         raise UserError(f"{option} {problems(kind, error)}") from None
 
 
-def laid_over(top: Decoding, base: Decoding) -> Decoding:
-    for key in top.idle_keys:
+def warn_of_idle_keys(decoding: Decoding) -> None:
+    for key in decoding.idle_keys:
         log.warning("%s has no effect, because do_sample is false.", key)
-    # A length given on top replaces the one below, whichever way each counts.
-    below = {key: value for key, value in base.given().items() if not (top.max_length and key == "max_new_tokens")}
-    return type(top).model_validate(below | top.given())
 
 
 def problems(model: type[Section], error: ValidationError) -> str:

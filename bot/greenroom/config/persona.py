@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from greenroom.config.base import Id, OneOrMore, Section, Text
 from greenroom.config.decoding import Decoding
+from greenroom.config.files import expand_home
 from greenroom.engine.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from greenroom.errors import UserError
 from greenroom.prompt.layout import ReplyLength
@@ -84,7 +85,7 @@ class Adapter(NamedTuple):
 
 
 def find_adapter(name: str, folder: Path) -> Adapter:
-    path = (folder / Path(name.replace("\\", "/")).expanduser()).absolute()
+    path = (folder / expand_home(name.replace("\\", "/"))).absolute()
     try:
         config = json.loads((path / ADAPTER_CONFIG).read_bytes())
         (path / ADAPTER_WEIGHTS).stat()

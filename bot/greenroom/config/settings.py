@@ -15,7 +15,7 @@ from greenroom.config.base import Id, OneOrMore, Section, Text
 from greenroom.config.credentials import DATABASE_KEY, find_secret
 from greenroom.config.decoding import Preset
 from greenroom.config.document import Document
-from greenroom.config.files import read_text
+from greenroom.config.files import expand_home, read_text
 from greenroom.config.filtering import FilterSettings
 from greenroom.prompt.layout import Layout
 from greenroom.prompt.loading import Format, load_layout
@@ -106,7 +106,7 @@ class Settings(Section):
 
 def model_name(name: str, beside: Path) -> str:
     """A folder's whole path, or else a Hugging Face id as it is."""
-    folder = beside / Path(name).expanduser()
+    folder = beside / expand_home(name)
     return str(folder.resolve()) if folder.is_dir() else name
 
 
@@ -150,4 +150,4 @@ class Config:
         return folder if folder.exists() or "personas" in self.settings.model_fields_set else packaged.PERSONAS
 
     def _resolve(self, path: str) -> Path:
-        return self.path.parent / Path(path).expanduser()
+        return self.path.parent / expand_home(path)

@@ -1,15 +1,14 @@
 """Writing what was imported, without overwriting anything."""
 
 import re
-import textwrap
 import unicodedata
 from pathlib import Path
 from typing import Any
 
 from greenroom.config.document import Document
+from greenroom.config.editing import with_entries
 from greenroom.config.files import read_text, replace_text
 from greenroom.config.settings import Config
-from greenroom.config.writing import as_yaml
 from greenroom.errors import UserError
 from greenroom.personas.catalog import SUFFIXES
 
@@ -34,24 +33,5 @@ def save_persona(folder: Path, id: str, text: str, picture: bytes | None) -> Pat
 
 
 def save_preset(config: Config, id: str, values: dict[str, Any]) -> None:
-    """Adds lines to config.yaml and changes none, so that its comments and layout stay."""
-    document, lines = config.document, read_text(config.path).splitlines(keepends=True)
-    newline = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
-    lines = [line if line.endswith("\n") else line + newline for line in lines]
-    if not (at := document.line_of(("presets",))):
-        lines.append(f"presets:{newline}")
-        at = len(lines)
-    sibling = document.line_of(("presets", next(iter(config.settings.presets), "")))
-    indent = lines[sibling - 1].removesuffix(lines[sibling - 1].lstrip()) if sibling else "  "
-    entry = as_yaml({id: values})
-    text = "".join([*lines[:at], textwrap.indent(entry, indent.expandtabs(2)).replace("\n", newline), *lines[at:]])
-
-    before = document.data or {}
-    expected = before | {"presets": (before.get("presets") or {}) | (Document("", entry).data or {})}
-    try:
-        fits = Document("", text).data == expected
-    except UserError:
-        fits = False
-    if not fits:
-        raise UserError(f"{config.path}: `presets` is written on one line, so add this to it yourself:\n{entry}")
-    replace_text(config.path, text)
+    document = Document(str(config.path), read_text(config.path))
+    replace_text(config.path, with_entries(document, {id: values}, under="presets"))

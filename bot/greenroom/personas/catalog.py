@@ -1,5 +1,8 @@
 """The presets and personas in force. A broken edit is reported, and its last good version stays."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -15,14 +18,29 @@ from greenroom.errors import UserError, suggest
 from greenroom.personas.loading import check_limits, idle_keys, resolve_persona
 from greenroom.personas.resolved import ResolvedPersona
 
+log = logging.getLogger(__name__)
+
 SUFFIXES = (".yaml", ".yml")
 FAVOURITE = "brine"
 
 
 @dataclass
 class Report:
+    """What a reload found wrong."""
+
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def catching(self, source: Path | str) -> Iterator[None]:
+        """No file, however odd, may keep the others from loading."""
+        try:
+            yield
+        except UserError as error:
+            self.errors.append(str(error))
+        except Exception as error:
+            log.exception("Reading %s failed.", source)
+            self.errors.append(f"{source}: cannot be used ({type(error).__name__}: {error}).")
 
 
 def all_presets(settings: Settings) -> dict[str, Preset]:
@@ -31,6 +49,8 @@ def all_presets(settings: Settings) -> dict[str, Preset]:
 
 
 class Catalog:
+    """The config, presets and personas as they last loaded without an error."""
+
     def __init__(self, config: Config, model: ModelSettings | None = None) -> None:
         """Raises UserError if any file is broken, since there is no good version yet to fall back on."""
         self.config = self._started_with = config
@@ -74,18 +94,17 @@ class Catalog:
 
     def reload(self) -> Report:
         report = Report()
-        try:
+        with report.catching(self.config.path):
             self._load_config(report)
-        except UserError as error:
-            report.errors.append(str(error))
-        try:
+        with report.catching(self.folder):
             self._load_personas(report)
-        except UserError as error:
-            report.errors.append(str(error))
         return report
 
     def _load_config(self, report: Report) -> None:
         config = self.config if self.config.path is packaged.CONFIG else Config.load(self.config.path)
+        if config.document.data is None and self.config.document.data is not None:
+            # A full disk or a crashing editor leaves a file like this, and the defaults would lift every block list.
+            raise UserError(f"{config.path}: the file is empty. To go back to the defaults, write {{}} in it.")
         presets = all_presets(config.settings)
         self.presets = self.presets or presets  # at start-up, lets the personas be checked even if a preset is wrong
         for name, preset in config.settings.presets.items():
@@ -102,14 +121,12 @@ class Catalog:
         roles: dict[str, ResolvedPersona] = {}
         self.files = files = self._persona_files(report)
         for name in files | self._defined:
-            try:
+            with report.catching(files.get(name, name)):
                 document = self._defined.get(name) or self._document(files[name])
                 roles[name] = resolve_persona(name, document, self.folder, self.presets, self.model)
                 report.warnings += idle_keys(roles[name].persona.decoding, document, ("decoding",))
-            except UserError as error:
-                report.errors.append(str(error))
-                if name in self.roles:
-                    roles[name] = self.roles[name]
+            if name not in roles and name in self.roles:
+                roles[name] = self.roles[name]
         if not roles:
             return
         wanted = self.config.settings.default_persona

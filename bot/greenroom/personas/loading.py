@@ -26,7 +26,8 @@ def resolve_persona(
     if persona.preset not in presets:
         problem = f"there is no preset '{persona.preset}'. {suggest(persona.preset, presets)}"
         raise UserError(document.at(("preset",), problem))
-    name = model_name(persona.model, folder) if persona.model else main.name
+    with _blaming(document, "model"):
+        name = model_name(persona.model, folder) if persona.model else main.name
     with _blaming(document, "adapter"):
         adapter = find_adapter(persona.adapter, folder) if persona.adapter else None
         if adapter:
@@ -91,3 +92,5 @@ def _blaming(document: Document, key: str) -> Iterator[None]:
         yield
     except (UserError, ModelError) as error:
         raise UserError(document.at((key,), str(error).removeprefix("model.name: "))) from None
+    except (OSError, ValueError) as error:
+        raise UserError(document.at((key,), f"this cannot be used ({error}). Check the path.")) from None

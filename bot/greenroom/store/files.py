@@ -1,6 +1,5 @@
 """The database as a file: opening it with or without a key, and copying it whole."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -10,6 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from greenroom.config.credentials import DATABASE_KEY
+from greenroom.engine.atomic_file import remove_drafts, replacing
 from greenroom.errors import UserError
 from greenroom.extras import require_extra
 
@@ -84,23 +84,17 @@ def sole_use(path: Path) -> Iterator[None]:
 
 def snapshot(path: Path, target: Path, key: str | None, new_key: str | None = None) -> None:
     """A copy of one moment, even while the bot writes. It has no free pages, and appears only when it is whole."""
-    draft, module = target.with_name(f".{target.name}.new"), driver(key or new_key)
+    module = driver(key or new_key)
     try:
-        draft.unlink(missing_ok=True)
-        draft.touch(mode=0o600)
-        if new_key:
-            with closing(module.connect(path, isolation_level=None)) as db:
-                db.execute("ATTACH DATABASE ? AS copy KEY ?", (str(draft), new_key))
-                db.execute("SELECT sqlcipher_export('copy')")
-                db.execute("PRAGMA copy.user_version = 1")  # see Wiping.is_due
-        else:
-            with closing(open_raw(path, "ro", key)) as db:
-                db.execute("VACUUM INTO ?", (str(draft),))
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        draft.replace(target)
+        remove_drafts(target)  # They would hold messages that people may go on to erase.
+        with replacing(target) as draft:
+            if new_key:
+                with closing(module.connect(path, isolation_level=None)) as db:
+                    db.execute("ATTACH DATABASE ? AS copy KEY ?", (str(draft), new_key))
+                    db.execute("SELECT sqlcipher_export('copy')")
+                    db.execute("PRAGMA copy.user_version = 1")  # See `mark_rebuild_due`.
+            else:
+                with closing(open_raw(path, "ro", key)) as db:
+                    db.execute("VACUUM INTO ?", (str(draft),))
     except (OSError, module.Error) as error:
         raise UserError(f"{target}: the copy failed ({error}). Check the folder and the free space.") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
