@@ -130,3 +130,27 @@ async def test_a_full_queue_sheds_from_the_server_that_has_the_most(worker, voca
         "".join(server for server, answer in zip("aaaaabbbc", answers, strict=True) if not isinstance(answer, Busy))
         == "aabbc"
     )
+
+
+async def test_a_worker_that_cannot_be_spawned_fails_its_requests_and_is_tried_again(worker, ask, caplog):
+    await worker.ready()
+    command = worker._command
+    worker._command = ("/no/such/program",)
+    psutil.Process(worker.pid).kill()
+    with pytest.raises(WorkerError, match="could not be loaded"):
+        await asyncio.wait_for(ask("hello"), 60)
+    assert "could not be started" in caplog.text
+    worker._command = command
+    assert await ask("hello") == " All is well."
+
+
+async def test_a_worker_that_can_never_be_spawned_says_so_and_leaves_nobody_waiting(request_for):
+    class Missing(LocalWorker):
+        command = ("/no/such/program",)
+
+    async with Missing(ModelSettings()) as worker:
+        for _ in range(2):  # before the failure is known, and after
+            with pytest.raises(WorkerError):
+                await asyncio.wait_for(anext(worker.generate(request_for("hello"))), 60)
+        with pytest.raises(UserError, match="could not be started"):
+            await worker.ready()

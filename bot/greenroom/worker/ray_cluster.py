@@ -15,6 +15,7 @@ from ray.exceptions import RayActorError, RayError
 from greenroom.config.settings import ModelSettings
 from greenroom.engine.request import Done, Request
 from greenroom.errors import UserError
+from greenroom.tasks import start_task
 from greenroom.worker.interface import Busy, Status, WorkerError
 from greenroom.worker.local import LocalWorker
 from greenroom.worker.messages import ReadAhead
@@ -172,4 +173,4 @@ class RayWorkers:
             log.warning("A worker on Ray died. Its channels move to the others.")
         member.up = False
         if not member.watching or member.watching.done():
-            member.watching = asyncio.create_task(watch())
+            member.watching = start_task(watch(), "Waiting for a worker on Ray")

@@ -13,6 +13,7 @@ from typing import Generic, Self, TypeVar
 from greenroom.config.credentials import SECRETS
 from greenroom.engine.request import Done, Event, Failed, Token
 from greenroom.errors import UserError
+from greenroom.tasks import start_task
 from greenroom.worker.interface import Busy, WorkerError
 from greenroom.worker.messages import HEADER, Cancel, CannotLoad, Loading, Ready, Scores, Submit, pack
 
@@ -49,7 +50,8 @@ class Supervised(Generic[Work]):
         self._where = ""
 
     async def __aenter__(self) -> Self:
-        self._process = await self._spawn()  # now, since the caller may not yield to the loop for a while
+        with suppress(OSError):  # The supervisor tries again, and reports it.
+            self._process = await self._spawn()  # This starts now, since the caller may not yield for a while.
         self.start()
         return self
 
@@ -57,7 +59,7 @@ class Supervised(Generic[Work]):
         await self.stop()
 
     def start(self) -> None:
-        self._supervisor = asyncio.create_task(self._supervise())
+        self._supervisor = start_task(self._supervise(), "Supervising a worker")
 
     async def stop(self) -> None:
         self._supervisor.cancel()
@@ -74,6 +76,8 @@ class Supervised(Generic[Work]):
             raise UserError(problem)
 
     async def _run(self, request: Work) -> AsyncGenerator[Update, None]:
+        if self._first_load.done() and self._first_load.result():
+            raise WorkerError(self._first_load.result())
         self._make_room(request)
         id = next(self._ids)
         self._jobs[id] = job = _Job(request)
@@ -125,6 +129,7 @@ class Supervised(Generic[Work]):
             await self._kill()
             if not self._first_load.done():
                 self._first_load.set_result(problem)
+                self._assign_blame(was_ready=False)
                 return
             log.error("%s Restarting the worker.", problem)
             self._assign_blame(was_ready)
@@ -135,7 +140,10 @@ class Supervised(Generic[Work]):
 
     async def _attend(self) -> str:
         """Handles what the process says until it is of no more use, and returns why."""
-        self._process = self._process or await self._spawn()
+        try:
+            self._process = self._process or await self._spawn()
+        except OSError as error:
+            return f"{self._title} could not be started ({error.strerror}). Check the memory and the process limit."
         output = self._process.stdout
         assert output
         try:
@@ -158,6 +166,9 @@ class Supervised(Generic[Work]):
             return f"{self._title} stopped responding."
         except asyncio.IncompleteReadError:
             return f"{self._title} died. If this repeats, the model may need more memory than there is."
+        except Exception as error:  # Requests would wait for ever if this task ended.
+            log.exception("%s sent something that cannot be handled.", self._title)
+            return f"{self._title} failed ({type(error).__name__})."
 
     def _on_ready(self, where: str) -> None:
         assert self._process
