@@ -1,7 +1,9 @@
 import pytest
 
 from greenroom.frontends.discord import streaming
+from greenroom.memory.recall import Recall
 from tests.discord.connecting import connected
+from tests.reviewing import InlineReviewer
 
 
 @pytest.fixture
@@ -10,6 +12,11 @@ async def server(local_discord, chat, model):
     async with connected(local_discord, chat, model):
         yield local_discord
     assert local_discord.pings == []
+
+
+@pytest.fixture
+def recall(chat, store):
+    chat.hooks.context.append(Recall(chat.catalog, store, InlineReviewer()))
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import asyncio
 import json
-from contextlib import asynccontextmanager
+import sqlite3
+from contextlib import asynccontextmanager, closing
 
 from greenroom.api import Greenroom
 from greenroom.app import App
@@ -10,6 +11,7 @@ from tests.local_discord.launch import point_at
 from tests.waiting import until
 
 WEBHOOK_SEND = r"POST /webhooks/\d+/hook-\d+"
+HISTORY_READ = r"GET /channels/\d+/messages"
 PLAIN_SEND = r"POST /channels/\d+/messages"
 
 
@@ -55,6 +57,19 @@ def configure(chat, /, **settings):
 
 def texts(posts):
     return [post["content"] for post in posts]
+
+
+def query(home, statement, *values):
+    with closing(sqlite3.connect(home / "data/greenroom.db")) as db, db:
+        return db.execute(statement, values).fetchall()
+
+
+async def confirm(server, command, label, **who):
+    question = await server.command(command, **who)
+    assert question.private
+    done = await server.press(question.messages[0], label, who.get("user"), who.get("permissions", 0))
+    await until(lambda: done.messages)
+    return done
 
 
 def on_disk(home):

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.discord.connecting import configure, connected, on_disk, recover, settled
+from tests.discord.connecting import configure, confirm, connected, on_disk, recover, settled
 from tests.local_discord.rules import HISTORY, MANAGE_MESSAGES
 from tests.waiting import until
 
@@ -15,14 +15,6 @@ from tests.waiting import until
 def age(home, table, column, days):
     with closing(sqlite3.connect(home / "data/greenroom.db")) as db, db:
         return db.execute(f"UPDATE {table} SET {column} = {column} - ?", [days * 86400]).rowcount
-
-
-async def confirm(server, command, label, **who):
-    question = await server.command(command, **who)
-    assert question.private
-    done = await server.press(question.messages[0], label, who.get("user"), who.get("permissions", 0))
-    await until(lambda: done.messages)
-    return done
 
 
 @pytest.mark.parametrize("offline", [False, True])

@@ -74,7 +74,9 @@ async def test_after_a_few_empty_tries_there_is_a_notice_and_no_blank_turn(chat,
 async def test_a_repeat_is_replaced_even_under_greedy_search(chat, model, store):
     await chat.use_preset(A, "greedy")
     for _ in range(3):
-        await store.replies.add_greeting(A, "brine", "Captain Brine", "nice one", "Mira", None)
+        await store.replies.add_greeting(
+            A, persona="brine", speaker="Captain Brine", text="nice one", asker="Mira", after=None
+        )
     model.will_say(" Nice one!", " Well done, matey.")
     seen = await updates(chat)
     assert seen[-1].turn.text == "Well done, matey."

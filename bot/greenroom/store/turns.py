@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, bindparam, delete, func, insert, select, update
 
-from greenroom.domain import Message, ReplyRecord, Turn
+from greenroom.domain import Message, ReplyRecord, ReplyState, Turn
 from greenroom.store.channels import ONE_CHANNEL, Admits, standing_of, upsert_channel
 from greenroom.store.models import PostRow, ReplyRow, TombstoneRow, TurnRow, WindowRow
 from greenroom.store.posts import TOMBSTONE
@@ -67,10 +67,8 @@ class Turns(Queries):
         turn = self._insert(message, id=erased.turn if erased else None)
         if erased:
             self.db.execute(update(TombstoneRow).where(TombstoneRow.post == erased.post).values(turn=None))
-        if erased and erased.reply:
-            self.db.execute(update(ReplyRow).where(ReplyRow.id == erased.reply).values(trigger=turn.id))
-            return turn, None
-        if not answered_by:
+        is_answered = erased is not None and self._attach_answer(erased.reply, turn)
+        if is_answered or not answered_by:
             return turn, None
         record = add_reply(
             self.db, message.place, persona=answered_by, asker=message.author, after=message.post, trigger=turn.id
@@ -131,6 +129,11 @@ class Turns(Queries):
             return True
         # Only a later edit undoes the edit that erased a message. Nothing undoes a deletion.
         return tombstone.edited_at is not None and (message.edited_at or 0) > tombstone.edited_at
+
+    def _attach_answer(self, reply: int | None, question: Turn) -> bool:
+        """Returns False if there was no such reply, or it has been taken back."""
+        still_stands = (ReplyRow.id == reply, ReplyRow.state != ReplyState.CANCELLED)
+        return bool(self.db.execute(update(ReplyRow).where(*still_stands).values(trigger=question.id)).rowcount)
 
     def _keep_quote(self, quote: Message | None, admits: Admits) -> None:
         if not (quote and quote.text and self._is_new(quote)):
