@@ -57,6 +57,27 @@ def test_a_first_version_database_is_upgraded_whole(tmp_path):
         assert db.exec_driver_sql("SELECT c.persona, text FROM channels c, turns").all() == [("zip", "hello")]
 
 
+async def test_a_released_database_keeps_its_replies_and_what_was_left_to_do(tmp_path):
+    path, config = tmp_path / "old.db", Config()
+    config.set_main_option("script_location", str(packaged.MIGRATIONS))
+    with create_engine(f"sqlite:///{path}", poolclass=NullPool).begin() as db:
+        config.attributes["connection"] = db
+        command.upgrade(config, "0003")
+        db.exec_driver_sql("INSERT INTO channels (id, reset_after) VALUES ('7', 0)")
+        for id, persona in enumerate([None, "brine", "brine"], 1):
+            columns = "id, channel, persona, speaker, text, created_at"
+            db.exec_driver_sql(f"INSERT INTO turns ({columns}) VALUES (?, '7', ?, 'M', 'kelp', 0)", (id, persona))
+            db.exec_driver_sql("INSERT INTO posts VALUES (?, ?, NULL)", (f"10{id}", id))
+        for id, (turn, pending) in enumerate([(2, False), (3, True), (None, True)], 1):
+            values = "?, '7', 'brine', 'mira', 1, '101', ?, ?, 1, 0, NULL"
+            db.exec_driver_sql(f"INSERT INTO replies VALUES ({values})", (id, turn, pending))
+    async with Store(path) as store:
+        assert [(await store.replies.get("7", id)).state for id in (1, 2, 3)] == ["shown", "written", "queued"]
+        assert [record.id for record in await store.replies.pending()] == [2, 3]
+        assert await store.posts.unchecked([1, 2, 3], since=1) == {"101": 1, "102": 2, "103": 3}
+        assert [turn.id for turn in await store.searching.messages("7", ["kelp"], 9, 9)] == [1]
+
+
 async def add(store, text, post=None):
     return (await store.turns.add(Message(ChannelRef("a"), "1", "Mira", text, post=post), None))[0]
 
@@ -99,3 +120,33 @@ async def test_reading_history_takes_the_same_work_however_much_is_stored(store)
     with_a_thousand = await instructions()
     await store.queue.run(lambda: fill(1_000_000))
     assert await instructions() <= with_a_thousand * 1.02
+
+
+async def test_checking_and_forgetting_take_the_same_work_however_much_else_is_stored(store):
+    def fill(count):
+        with store.queue.db.begin():
+            for statement in (
+                f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count}) "
+                "INSERT INTO turns (channel, persona, speaker, text, created_at) SELECT 'b', 'zip', 'Z', i, 0 FROM n",
+                "INSERT OR IGNORE INTO posts (id, turn) SELECT 'p' || id, id FROM turns WHERE channel = 'b'",
+                "INSERT INTO replies (channel, persona, asker, turn, pending, attempts, asked_at) "
+                "SELECT 'b', 'zip', 'omar', id, 0, 1, 0 FROM turns WHERE channel = 'b'",
+            ):
+                store.queue.db.exec_driver_sql(statement)
+
+    async def instructions(count):
+        await store.queue.run(lambda: fill(count))
+        turn = await add(store, "hello", post=str(count))
+        ticks, raw = [], store.queue.db.connection.driver_connection
+        await store.queue.run(lambda: raw.set_progress_handler(lambda: ticks.append(1), 10))
+        assert await store.posts.all_checked_from("a", turn.id, since=1)
+        assert await store.posts.unchecked(range(turn.id - 50, turn.id), since=1)
+        assert await store.posts.stalest(since=1, skipped=[])
+        assert await store.posts.unread_after("a") == str(count)
+        assert await store.erasing.forget_person_batch("1", at=0) == [turn.id]
+        await store.queue.run(lambda: raw.set_progress_handler(None, 0))
+        return len(ticks)
+
+    await store.channels.configure(ChannelRef("b"))
+    with_few = await instructions(200)
+    assert await instructions(20_000) <= with_few * 1.5

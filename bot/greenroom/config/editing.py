@@ -4,7 +4,8 @@ import io
 from collections.abc import Collection
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, Node, YAMLError
+from ruamel.yaml import YAML, MappingNode, Node
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.serializer import Serializer
 from ruamel.yaml.util import load_yaml_guess_indent
 
