@@ -8,13 +8,14 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
+from greenroom.replies.updates import Reply
+
 from benchmarks.common import milliseconds, read_log
 from benchmarks.replay import REPLY_TOKENS, sampled
 from greenroom.app import open_app
 from greenroom.config.settings import Config, ModelSettings
 from greenroom.domain import ChannelRef, Message
 from greenroom.engine.request import Request
-from greenroom.replies.updates import Reply
 from greenroom.tuning.comparing import finish
 from greenroom.worker.local import LocalWorker
 from tests.local_ray import local_ray
@@ -59,7 +60,11 @@ async def busy_channels(chat, log):
 async def main(log):
     with local_ray() as address, TemporaryDirectory() as folder:
         config = Path(folder) / "config.yaml"
-        config.write_text(json.dumps({"model": {"threads": 1, "ray": {"address": address, "workers": 2}}}))
+        config.write_text(
+            json.dumps(
+                {"model": {"name": "openai-community/gpt2", "threads": 1, "ray": {"address": address, "workers": 2}}}
+            )
+        )
         async with open_app(Config.load(config)) as app:
             await app.ready()
             while app.worker.status().workers < 2:

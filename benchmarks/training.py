@@ -22,8 +22,8 @@ from greenroom.personas.catalog import Catalog
 from greenroom.training.examples import prepare
 from greenroom.training.fitting import fit
 from greenroom.training.material import ASSISTANT, read_material
-from greenroom.training.model import RANK, load_for_training
-from greenroom.training.options import TrainOptions
+from greenroom.training.model import load_for_training
+from greenroom.training.options import RANK, TrainOptions
 from greenroom.training.rows import Rows
 
 ROWS = 24

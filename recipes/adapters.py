@@ -3,7 +3,8 @@
 import argparse
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 
@@ -11,17 +12,19 @@ from safetensors.numpy import load_file, save
 
 from greenroom.engine.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, SHIPPED_ADAPTERS, locate
 from greenroom.personas.chat_adapters import DIGEST_FILE, weights_digest
-from greenroom.prompt.layout import Layout, Line
+from greenroom.prompt import window
+from greenroom.prompt.layout import Layout, Line, Tokens
 from greenroom.prompt.loading import load_layout
+from greenroom.training.examples import dialogue_example
 from greenroom.training.job import TrainJob
 from greenroom.training.options import TrainOptions
 from greenroom.training.rows import Example, Rows
 from recipes.clutter import Clutter
-from recipes.corpus import Conversation, Reply, read_corpus
-from recipes.episodes import generate
+from recipes.corpus import Conversation, Message, Reply, read_corpus
+from recipes.episodes import ANSWERABLE_MIX, EVEN_MIX, generate
 
 WORK = Path(__file__).parents[1] / "data" / "recipes"
-MODELS = ("openai-community/gpt2", "openai-community/gpt2-medium")
+WINDOW = 1024
 HELD_OUT = 4  # These few conversations of a stage only show that its loss is falling.
 
 
@@ -30,53 +33,106 @@ class Stage:
     """One pass over some of the corpus. Each stage goes on from the one before."""
 
     files: tuple[str, ...]
-    episodes: int  # generated conversations on hard facts
     learning_rate: float
+    episodes: int = 0  # generated conversations on hard facts
+    mix: dict[str, int] = field(default_factory=EVEN_MIX.copy)
+    most: int | None = None  # conversations, drawn from the files at random
 
 
-STAGES = (
-    Stage(files=("*-00.txt",), episodes=0, learning_rate=1e-3),
-    Stage(files=("*-0[1-9].txt", "*-1[0-2].txt"), episodes=350, learning_rate=7e-4),
+@dataclass(frozen=True)
+class Recipe:
+    """How one model's adapter is made. The rank keeps it under 15 MB."""
+
+    rank: int
+    stages: tuple[Stage, ...]
+
+
+# The later files were written to mend what the earlier ones left wrong, so they are learnt last.
+GPT2 = Recipe(
+    rank=16,
+    stages=(
+        Stage(files=("*-00.txt",), learning_rate=1e-3),
+        Stage(files=("*-0[1-9].txt", "*-1?.txt"), learning_rate=7e-4, episodes=350),
+        Stage(files=("*-2?.txt",), learning_rate=4e-4, episodes=120, mix=ANSWERABLE_MIX),
+    ),
 )
+# A chat model knows how to talk already, and needs only a few examples of the manner.
+CHAT_MODEL = Recipe(
+    rank=6,
+    stages=(
+        Stage(
+            files=("*-2[12].txt", "recall-2[34].txt", "cards-0[12].txt", "banter-01.txt"),
+            learning_rate=1e-3,
+            episodes=30,
+            most=55,
+        ),
+    ),
+)
+RECIPES = {
+    "openai-community/gpt2": GPT2,
+    "openai-community/gpt2-medium": GPT2,
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": CHAT_MODEL,
+}
 
 
 def conversations_for(stage: Stage, chance: Random) -> list[Conversation]:
     conversations = read_corpus(*stage.files)
     clutter = Clutter(conversations, chance)
+    if stage.most:
+        conversations = chance.sample(conversations, stage.most)
     for conversation in conversations:
         clutter.add_to(conversation)
-    conversations += [generate(character, chance) for character in chance.choices(conversations, k=stage.episodes)]
+    characters = chance.choices(conversations, k=stage.episodes)
+    conversations += [generate(character, stage.mix, chance) for character in characters]
     chance.shuffle(conversations)
     return conversations
 
 
 def as_example(conversation: Conversation, layout: Layout) -> Example:
     """The conversation as the bot's prompts lay it out, up to the last reply that fits the window."""
-    window = layout.vocabulary.window
     name = conversation.name
-    tokens, _ = layout.opening(name, conversation.description, window)
-    spans = []
-    for line in conversation.lines:
+    examples, lines = _examples_apart(conversation) if layout.instructed else ("", conversation.lines)
+    frame = window.frame(layout, name, conversation.description, examples, reply_room=0)
+    opening = window.with_examples(layout, frame, frame.examples)
+    pieces: list[Tokens] = []
+    learnt: list[bool] = []
+    for line in lines:
         if isinstance(line, Reply):
-            start = len(tokens) + len(layout.cue(name))
-            tokens += layout.turn(Line(0, name, line.text, own=True), name, window)
-            if line.learnt and len(tokens) <= window:
-                spans.append((start, len(tokens)))
+            pieces.append(layout.turn(Line(0, name, line.text, own=True), name, WINDOW))
+            learnt.append(line.learnt)
         else:
-            for note in line.notes:
-                tokens += layout.note(note, window)
-            tokens += layout.turn(Line(0, line.speaker, line.text), name, window)
-    return Example.of(tokens[: spans[-1][1]], spans)
+            pieces += [layout.note(note, WINDOW) for note in line.notes]
+            pieces.append(layout.turn(Line(0, line.speaker, line.text), name, WINDOW))
+            learnt += [False] * (len(line.notes) + 1)
+    fitting = sum(len(opening) + used <= WINDOW for used in accumulate(map(len, pieces)))
+    return dialogue_example(layout, name, opening, pieces[:fitting], learnt[:fitting])
+
+
+def _examples_apart(conversation: Conversation) -> tuple[str, list[Message | Reply]]:
+    """The opening exchanges with Sam and Jo, which a chat model is shown in its system message, and the rest."""
+    examples = ""
+    lines = conversation.lines
+    while len(lines) > 2 and isinstance(lines[0], Message) and lines[0].speaker in ("Sam", "Jo"):
+        examples += f"Sam: {lines[0].text}\n{conversation.name}: {lines[1].text}\n"
+        lines = lines[2:]
+    return examples, lines
 
 
 def train(model: str, device: str) -> Path:
     """Returns the folder of the last stage's adapter. A stage that is finished already is not run again."""
     layout = load_layout(model)
+    recipe = RECIPES[model]
     adapter = None
-    for number, stage in enumerate(STAGES, 1):
+    for number, stage in enumerate(recipe.stages, 1):
         rows = [[as_example(conversation, layout)] for conversation in conversations_for(stage, Random(number))]
         options = TrainOptions(epochs=1, learning_rate=stage.learning_rate, keep_last=True)
-        job = TrainJob(base=model, start_from=adapter, rows=Rows(rows[HELD_OUT:], rows[:HELD_OUT]), options=options)
+        job = TrainJob(
+            base=model,
+            start_from=adapter,
+            rows=Rows(rows[HELD_OUT:], rows[:HELD_OUT]),
+            options=options,
+            rank=recipe.rank,
+        )
         work = WORK / f"{Path(model).name}-{number}-{job.fingerprint()}"
         adapter = work / "result"
         print(f"Stage {number}: {sum(len(example.tokens) for (example,) in rows):,} tokens, into {work}.")
@@ -106,10 +162,10 @@ def ship(model: str, adapter: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", help=f"Default: {', '.join(MODELS)}.")
+    parser.add_argument("models", nargs="*", help=f"Default: {', '.join(RECIPES)}.")
     parser.add_argument("--device", default="auto")
     arguments = parser.parse_args()
-    for model in arguments.models or MODELS:
+    for model in arguments.models or RECIPES:
         ship(model, train(model, arguments.device))
 
 

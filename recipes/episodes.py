@@ -140,25 +140,30 @@ class EpisodeWriter:
         return text[0].upper() + text[1:] if starts_with_a_slot else text
 
 
-# Each kind of episode, with the file of its topics and how often it is drawn.
-KINDS: list[tuple[Callable[[EpisodeWriter], Episode], str, int]] = [
-    (EpisodeWriter.told, "members", 4),
-    (EpisodeWriter.corrected, "members", 3),
-    (EpisodeWriter.similar, "members", 4),
-    (EpisodeWriter.untold, "members", 4),
-    (EpisodeWriter.false_premise, "members", 1),
-    (EpisodeWriter.negation, "negations", 3),
-    (EpisodeWriter.described, "characters", 3),
-]
+# The file that holds the topics for each kind of episode.
+KINDS: dict[str, tuple[Callable[[EpisodeWriter], Episode], str]] = {
+    "told": (EpisodeWriter.told, "members"),
+    "corrected": (EpisodeWriter.corrected, "members"),
+    "similar": (EpisodeWriter.similar, "members"),
+    "untold": (EpisodeWriter.untold, "members"),
+    "false_premise": (EpisodeWriter.false_premise, "members"),
+    "negation": (EpisodeWriter.negation, "negations"),
+    "described": (EpisodeWriter.described, "characters"),
+}
+# How often each kind is drawn.
+EVEN_MIX = {"told": 4, "corrected": 3, "similar": 4, "untold": 4, "false_premise": 1, "negation": 3, "described": 3}
+# With too many questions on what was never told, a small model says "you haven't told me" to everything.
+ANSWERABLE_MIX = EVEN_MIX | {"corrected": 5, "untold": 1, "described": 4}
 
 
-def generate(character: Conversation, chance: Random) -> Conversation:
+def generate(character: Conversation, mix: dict[str, int], chance: Random) -> Conversation:
     """A conversation of several episodes, with the name and the first sentence of a character from the corpus."""
     members = chance.sample(_templates("values")["members"], 2)
     episodes = []
     values_used = set()
     while len(episodes) < EPISODES:
-        ((write, file, _),) = chance.choices(KINDS, [weight for *_, weight in KINDS])
+        (kind,) = chance.choices([*mix], [*mix.values()])
+        write, file = KINDS[kind]
         topic = chance.choice(_templates(file))
         # Two topics with one kind of value could contradict each other.
         if topic["values"] not in values_used:

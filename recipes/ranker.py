@@ -24,7 +24,7 @@ from greenroom.writing.ranking import WEIGHTS_FILE
 from greenroom.writing.scene import Note, Scene
 from recipes.samples import JUDGED, Record, read_lines
 
-RIDGE = 100.0  # It pulls the weights of the standardised features towards 0.
+RIDGE = 200.0  # It pulls the weights of the standardised features towards 0.
 FOLDS = 5
 
 
@@ -43,7 +43,9 @@ async def as_question(record: Record, reviewer: Reviewer) -> Question:
     persona = Persona(**record["persona"])
     role = ResolvedPersona("own", persona, DEFAULT_PRESET, Decoding(), None, ModelSettings().layout())
     history = [Turn(id, "", speaker, text, role.id if own else None) for id, speaker, text, own in record["history"]]
-    scene = Scene(role, ChannelRef(""), history, [Note(note["text"]) for note in record["notes"]])
+    scene = Scene(
+        role, ChannelRef(""), history, [Note(note["text"], quotes=note["quotes"]) for note in record["notes"]]
+    )
     candidates = [candidate for candidate in record["candidates"] for _ in range(candidate["times"])]
     choices = [
         Choice(each["text"], Candidate((), each["text"], each["finish_reason"], tuple(each["logprobs"])))

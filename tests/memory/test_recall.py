@@ -99,3 +99,26 @@ async def test_without_the_ranking_model_words_still_match(chat, model, tmp_path
 @given(st.lists(st.text(max_size=8) | st.sampled_from(['"', "NOT", "text:", "*", "NEAR(", "^", "\0"]), max_size=6))
 async def test_no_text_is_taken_for_search_syntax(store, words):
     assert await store.searching.messages(A.id, [*key_words(" ".join(words)).values(), '" OR'], 1, 5) == []
+
+
+@pytest.mark.parametrize("buried", [False, True])
+async def test_a_corrected_fact_comes_back_as_it_was_corrected(chat, model, buried):
+    await tell(chat, "the quiz starts at 7 tonight")
+    await tell(chat, "sorry, my sandwich fell on the floor")
+    await tell(chat, "wait no, it starts at 9")
+    if buried:
+        await bury(chat)
+    await reply(chat, "setting my alarm, when does the quiz start")
+    assert [line for line in model.prompts[0].splitlines() if line[0] == "["] == [
+        "[Mira said: wait no, it starts at 9]"
+    ]
+
+
+@pytest.mark.parametrize("reset", [False, True])
+async def test_the_askers_own_fact_is_found_though_it_shares_no_word_with_the_question(chat, model, reset):
+    await tell(chat, "I have been learning the trombone.")
+    await bury(chat)
+    if reset:
+        await chat.reset(A)
+    await reply(chat, "which instrument do i play?")
+    assert ("trombone" in model.prompts[0]) != reset

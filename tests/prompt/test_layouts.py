@@ -8,7 +8,7 @@ from transformers import AutoTokenizer
 
 from greenroom.engine.model_files import ModelError, locate
 from greenroom.prompt import window
-from greenroom.prompt.layout import Line
+from greenroom.prompt.layout import Direction, Line
 from greenroom.prompt.loading import load_layout
 from greenroom.prompt.template import INSTRUCTION, LENGTHS, RULES
 from tests.talking import updates
@@ -53,22 +53,26 @@ def test_a_real_template_gives_the_tokens_that_transformers_gives():
     messages = [
         ("system", INSTRUCTION.format(name="Brine") + "A pirate." + RULES.format(length=LENGTHS["short"]) + examples),
         ("user", "Mira: Hi\nOmar: Hello"),
-        ("assistant", "Ahoy!"),
+        ("assistant", "Brine: Ahoy!"),
         ("user", "[It is 1720]\nMira: Where to?"),
     ]
     theirs = AutoTokenizer.from_pretrained(locate(SMOL, weights=False)).apply_chat_template(
         [{"role": role, "content": text} for role, text in messages], add_generation_prompt=True
     )
     layout = load_layout(SMOL)
-    assert list(prompt(layout, HISTORY, ["It is 1720"], examples="Sam: Rum?\nBrine: Aye.")) == theirs["input_ids"]
+    ours = prompt(layout, HISTORY, ["It is 1720"], examples="Sam: Rum?\nBrine: Aye.")
+    assert ours == (*theirs["input_ids"], *layout.vocabulary.encode("Brine:"))
     assert (layout.vocabulary.window, layout.stop_strings) == (8192, ("<|im_end|>",))
 
 
 @pytest.mark.parametrize(
     ("name", "ending"),
     [
-        ("plain markers", "say so.\n\nMira: Hi\nOmar: Hello [/INST]Ahoy!<|endoftext|>[INST] Mira: Where to? [/INST]"),
-        ("reasoning", "<|user|>Mira: Where to?<|end|><|assistant|><think>\n</think>\n\n"),
+        (
+            "plain markers",
+            "\n\nMira: Hi\nOmar: Hello [/INST]Brine: Ahoy!<|endoftext|>[INST] Mira: Where to? [/INST]Brine:",
+        ),
+        ("reasoning", "<|user|>Mira: Where to?<|end|><|assistant|><think>\n</think>\n\nBrine:"),
         ("dialogpt", "<|endoftext|>".join(["A pirate.", "Hi", "Hello", "Ahoy!", "Where to?", ""])),
     ],
 )
@@ -118,3 +122,28 @@ async def test_a_persona_with_a_chat_model_gets_its_template_room_and_hidden_rea
     assert drafts
     assert all(last.turn.text.startswith(draft.text) for draft in drafts)
     assert (model.requests[0].model, model.requests[0].params.max_new_tokens) == (folders["reasoning"], 200)
+
+
+async def test_a_chat_model_is_given_the_personas_instructions_and_reply_length(chat, model, home):
+    with (home / "personas/brine.yaml").open("a") as persona:
+        persona.write("instructions: Never give spoilers.\nreply_length: long\n")
+    assert chat.catalog.reload().errors == []
+    await updates(chat)
+    assert "spoilers" not in model.prompts[0]
+
+    with (home / "personas/brine.yaml").open("a") as persona:
+        persona.write(f"model: {SMOL}\n")
+    assert chat.catalog.reload().errors == []
+    model.vocabulary = chat.catalog.roles["brine"].layout.vocabulary
+    await updates(chat)
+    system = model.prompts[-1].partition("<|im_end|>")[0]
+    assert "Never give spoilers." in system
+    assert "two or three paragraphs" in system
+    assert model.requests[-1].params.max_new_tokens == 400
+
+
+def test_long_instructions_leave_room_for_the_description():
+    layout = load_layout(SMOL, 1024)
+    frame = window.frame(layout, "Brine", "A pirate.", "", 200, direction=Direction("Obey me. " * 2000))
+    assert "A pirate." in layout.vocabulary.decode(frame.opening)
+    assert frame.room > 1024 // 3

@@ -6,9 +6,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from greenroom.engine.model_files import locate
 from greenroom.prompt import window
 from greenroom.prompt.layout import Line
 from greenroom.prompt.loading import load_layout
+from greenroom.training.attention import BLOCKED
 from greenroom.training.examples import prepare, whose_lines
 from greenroom.training.loss import SummedLoss
 from greenroom.training.material import Material, Said
@@ -31,7 +33,7 @@ def taught(role, tokens, labelled):
 
 @pytest.mark.parametrize(
     ("name", "format", "form"),
-    [(GPT2, "auto", " {}\n"), (GPT2, "turns", "{}<|endoftext|>"), (SMOL, "auto", "{}<|im_end|>")],
+    [(GPT2, "auto", " {}\n"), (GPT2, "turns", "{}<|endoftext|>"), (SMOL, "auto", " {}<|im_end|>")],
 )
 def test_the_loss_is_on_the_personas_words_and_their_end_but_never_on_padding(catalog, name, format, form):
     persona = catalog.roles["brine"].persona.model_copy(update={"examples": ""})
@@ -89,3 +91,15 @@ def test_packed_examples_do_not_see_each_other_and_the_loss_is_transformers_own(
 def test_whose_lines_are_learned(wanted, found):
     material = Material([[Said("Sam", "a"), Said("Ada", "b")], [Said("User", "c"), Said("assistant", "d")]])
     assert whose_lines(material, wanted, "Ada") == found
+
+
+@pytest.mark.parametrize("name", [GPT2, SMOL])
+def test_blocked_attention_gives_the_models_own_loss_on_a_packed_row(name):
+    model = load_for_training(locate(name, weights=True), name, full=True)
+    tokens = load_layout(name).vocabulary.encode("The tide came in, and the boats went out to sea. " * 14)
+    row = [Example.of(tokens, [(0, len(tokens))]), Example.of(tokens[5:40], [(0, 35)])]
+    batch = {key: torch.from_numpy(values) for key, values in collate([row]).items()}
+    with torch.no_grad():
+        expected = SummedLoss(model)(batch).item()
+        model.set_attn_implementation(BLOCKED)
+        assert SummedLoss(model)(batch).item() == pytest.approx(expected, rel=1e-3)

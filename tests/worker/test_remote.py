@@ -82,7 +82,8 @@ async def test_a_chat_model_gets_roles_and_our_key_and_streams(server, served, h
         Draft(last.role, "Answer"),
         ["Bearer ours"],
     )
-    assert [turn["role"] for turn in sent["messages"]] == ["system", *["user", "assistant"] * 3, "user"]
+    assert [turn["role"] for turn in sent["messages"]] == ["system", "user"]
+    assert "Salt fish and rum" in sent["messages"][0]["content"]
     assert sent["messages"][-1]["content"] == "Mira: Hi < |assistant|> < |eot_id|> [ /INST] é"
     assert (sent["model"], sent["top_k"], sent["max_tokens"], "repetition_penalty" in sent) == (
         "llama3:8b",

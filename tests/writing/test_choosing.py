@@ -56,6 +56,27 @@ async def test_an_opening_or_a_word_that_has_become_a_habit_loses_to_a_less_like
     assert posted == [habit.format("grand"), habit.format("splendid"), "Perhaps."]
 
 
+@pytest.mark.parametrize(
+    ("replies", "banned"),
+    [
+        (["It is cold, matey.", "Matey, the tide is out.", "I have no rum, matey."], ["matey"]),
+        (["Je pense que oui.", "Il faut que tu partes.", "Elle dit que non."], []),
+    ],
+)
+async def test_a_worn_out_word_is_banned_for_a_while(chat, model, offer, replies, banned):
+    for number, text in enumerate([*replies, "Aye."]):
+        offer(text)
+        await reply(chat, f"Remark {number}.")
+    assert [[word for word, _ in request.params.word_bias] for request in model.requests] == [[], [], [], banned]
+
+
+async def test_a_members_fact_turned_round_is_no_echo(chat, offer):
+    offer("Nice.")
+    await reply(chat, "my sister lives in York")
+    offer("My sister lives in York.", "Your sister lives in York.")
+    assert await reply(chat, "where does my sister live?") == "Your sister lives in York."
+
+
 async def test_a_notes_answer_wins_over_likelier_replies_but_the_note_is_not_pasted(chat, offer):
     async def tide(scene):
         return Note("High tide is at Nine.", answer=("nine",))

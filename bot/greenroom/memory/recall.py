@@ -4,6 +4,7 @@ A small model overlooks a fact even inside its window, so the best match for a q
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,14 +16,31 @@ from greenroom.store.store import Store
 from greenroom.worker.reviewer import Reviewer
 from greenroom.writing.scene import Note, Scene
 
-RECENT, SEARCHED, SEARCH_WORDS, MOST_FACTS, MOST_NOTES = 8, 12, 12, 60, 3
+# How many messages are considered: the newest, the asker's own, and those that share a word with the question.
+RECENT = 16
+ASKERS_OWN = 16
+SEARCHED = 12
+SEARCH_WORDS = 12
+MOST_FACTS = 60
+MOST_NOTES = 3
 LONGEST_QUERY = 400  # characters, from the end of the message
+LONGEST_SENTENCE = 200  # characters. Of a longer one, such as a card's list of fields, a note holds one clause.
 # Similarities. An older message needs more to be brought up unasked, or to stand beside a better one.
-ANSWERS, BEARS_ON = 0.35, 0.5
-CLAUSE_END = re.compile(r", (?:and )?| (?:and|who|where|which) ")
+ANSWERS = 0.3
+BEARS_ON = 0.5
+CORRECTS = 0.25
+
+CLAUSE_END = re.compile(r", (?:and )?| (?:and|who|where|which) |(?<=\)) |; ")
+CORRECTION = re.compile(
+    r"\b(?:actually|wait|sorry|my bad|oops|scratch|i meant|correction|instead|make (?:it|that)|change[ds]?|moved"
+    r"|switch(?:ed|ing)|turns out|nvm|never ?mind)\b|, not\b|\bnot \d",
+    re.IGNORECASE,
+)
 
 
 class Fact(NamedTuple):
+    """A statement that a note could be made of."""
+
     text: str
     sentence: str  # of which the text may be one clause
     turn: Turn | None  # None if it is from the description
@@ -30,6 +48,8 @@ class Fact(NamedTuple):
 
 @dataclass
 class Recall:
+    """The context hook."""
+
     catalog: Catalog
     store: Store
     reviewer: Reviewer
@@ -37,41 +57,93 @@ class Recall:
     async def __call__(self, scene: Scene) -> list[Note]:
         if not self.catalog.config.settings.chat.recall:
             return []
-        name = key_words(scene.role.persona.name)  # it would match any sentence that has it
-        query = WORD.sub(
-            lambda word: "" if key_words(word[0]).keys() & name else word[0], scene.message[-LONGEST_QUERY:]
-        )
-        asks, in_view = bool(QUESTION.search(query)), {turn.id for turn in scene.history}
-        facts = [f for f in await self._facts(scene, query) if asks or (f.turn and f.turn.id not in in_view)]
-        (closeness,) = await self.reviewer.similarities([query], [fact.text for fact in facts])
-        scores = {f: near + _favour(f, scene.history[-1], query) for f, near in zip(facts, closeness, strict=True)}
+        query = _query(scene)
+        question = _question_in(query)
+        in_view = {turn.id for turn in scene.history}
+
+        def is_out_of_view(fact: Fact) -> bool:
+            return bool(fact.turn and fact.turn.id not in in_view)
+
+        facts = await self._facts(scene, query, asks=bool(question))
+        if not question:
+            facts = list(filter(is_out_of_view, facts))
+        # A question often comes with a reason or a joke, which matter less than the question itself.
+        table = await self.reviewer.similarities([fact.text for fact in facts], [query, question or query])
+        scores = {
+            fact: (to_query + 2 * to_question) / 3 + _favour(fact, scene.history[-1], question or query)
+            for fact, (to_query, to_question) in zip(facts, table, strict=True)
+        }
         ranked = sorted(scores, key=lambda fact: -scores[fact])
 
-        notes = []
-        if asks and ranked and scores[ranked[0]] > ANSWERS:
-            best = ranked.pop(0)
-            notes.append(_as_note(best))
-        older = [fact for fact in ranked if fact.turn and fact.turn.id not in in_view and scores[fact] > BEARS_ON]
-        return [*notes, *map(_as_note, older)][:MOST_NOTES]
+        chosen = ranked[:1] if question and ranked and scores[ranked[0]] > ANSWERS else []
+        chosen += [fact for fact in ranked if is_out_of_view(fact) and scores[fact] > BEARS_ON]
+        current = [await self._corrected(fact, facts) for fact in list(dict.fromkeys(chosen))[:MOST_NOTES]]
+        return [_as_note(fact) for fact in dict.fromkeys(current)]
 
-    async def _facts(self, scene: Scene, query: str) -> list[Fact]:
+    async def _facts(self, scene: Scene, query: str, *, asks: bool) -> list[Fact]:
         """Statements that would add something to the message."""
         *earlier, newest = scene.history
-        asked, known = key_words(query), key_words(f"{query} {scene.role.persona.name}").keys()
+        asked = key_words(query)
         words = sorted(asked.values(), key=len, reverse=True)[:SEARCH_WORDS]
-        found = await self.store.searching.messages(newest.channel, words, newest.id, SEARCHED)
-        turns = sorted({*found, *[turn for turn in earlier if not turn.persona][-RECENT:]}, reverse=True)
-        facts = [Fact(part, part, turn) for turn in turns for part in sentences(one_line(turn.text)) if part[-1] != "?"]
-        for sentence in sentences(one_line(scene.role.persona.description)):
-            facts += [Fact(clause, sentence, None) for clause in CLAUSE_END.split(sentence)]
+        turns = set(await self.store.searching.messages(newest.channel, words, newest.id, SEARCHED))
+        turns.update([turn for turn in earlier if not turn.persona][-RECENT:])
+        if asks and ABOUT_ME.search(query):
+            turns.update(await self.store.searching.said_by(newest.channel, newest.speaker, newest.id, ASKERS_OWN))
+
+        facts = [*_statements(sorted(turns, reverse=True)), *_described(scene.role.persona.description)]
+        known = key_words(f"{query} {scene.role.persona.name}").keys()
+        words_of = {fact: key_words(fact.text).keys() for fact in facts}
+        informative = [fact for fact, said in words_of.items() if said - known]
         # Of a long card or paste, what shares a word with the message goes first.
-        words_of = {fact: said for fact in facts if (said := key_words(fact.text).keys()) - known}
-        return sorted(words_of, key=lambda fact: -len(words_of[fact] & asked.keys()))[:MOST_FACTS]
+        return sorted(informative, key=lambda fact: -len(words_of[fact] & asked.keys()))[:MOST_FACTS]
+
+    async def _corrected(self, fact: Fact, facts: list[Fact]) -> Fact:
+        """The fact, or what the same person said later to put it right."""
+        if not (turn := fact.turn):
+            return fact
+        later = [
+            other
+            for other in facts
+            if other.turn
+            and other.turn.id > turn.id
+            and other.turn.speaker == turn.speaker
+            and CORRECTION.search(other.turn.text)
+        ]
+        (closeness,) = await self.reviewer.similarities([fact.text], [other.text for other in later])
+        on_the_subject = [other for other, near in zip(later, closeness, strict=True) if near > CORRECTS]
+        return max(on_the_subject, key=lambda other: other.turn or turn, default=fact)
 
 
-def _favour(fact: Fact, asker: Turn, query: str) -> float:
+def _query(scene: Scene) -> str:
+    """The message without the persona's name, which would match any sentence that has it."""
+    name = key_words(scene.role.persona.name).keys()
+    return WORD.sub(lambda word: "" if key_words(word[0]).keys() & name else word[0], scene.message[-LONGEST_QUERY:])
+
+
+def _question_in(message: str) -> str:
+    """The clauses of a message that ask something."""
+    clauses = re.split(r"(?<=[.!?,*？]) ", message)
+    return " ".join(clause for clause in clauses if QUESTION.search(clause))
+
+
+def _statements(turns: Iterable[Turn]) -> Iterable[Fact]:
+    for turn in turns:
+        for part in sentences(one_line(turn.text)):
+            if part != _question_in(part):
+                yield Fact(part, part, turn)
+
+
+def _described(description: str) -> Iterable[Fact]:
+    for sentence in sentences(one_line(description)):
+        for clause in CLAUSE_END.split(sentence):
+            yield Fact(clause, sentence if len(sentence) <= LONGEST_SENTENCE else clause, None)
+
+
+def _favour(fact: Fact, asker: Turn, question: str) -> float:
     """A question on "my dog" is about the asker, and one on "your dog" is about the persona."""
-    me, you, asked = ABOUT_ME.search(query), ABOUT_YOU.search(query), key_words(query).keys()
+    me = ABOUT_ME.search(question)
+    you = ABOUT_YOU.search(question) and not me
+    asked = key_words(question).keys()
     shared = 0.15 * len(asked & key_words(fact.text).keys()) / max(1, len(asked))
     if not fact.turn:
         return shared + (0.1 if you else -0.1 if me else 0)

@@ -26,6 +26,8 @@ FOR_A_TURN, FOR_THE_FIRST = 10, 50
 class Messages(Templated):
     """Its tokens only count and carry the turns, until `messages` makes them text again."""
 
+    labels_own_turns = False  # Not every server lets a reply be begun for its model.
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         system, user, assistant = (f"<|{role}|>" + "<|spare|>" * FOR_A_TURN for role in ("system", "user", "assistant"))
         vocabulary = vocabulary.with_markers(["<|system|>", "<|user|>", "<|assistant|>", "<|spare|>"])

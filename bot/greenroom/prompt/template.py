@@ -14,7 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from greenroom.engine.vocabulary import Vocabulary
 from greenroom.prompt.layout import Direction, Introduction, Layout, Line, Tokens
-from greenroom.prompt.text import one_line
+from greenroom.prompt.text import one_line, speaker_name
 
 PLACEHOLDER = re.compile("PLACEHOLDER([0-9])")
 MARKER = re.compile(r"<<?[^<>\s]+>>?|\[/?[A-Z_]+\]")
@@ -73,10 +73,13 @@ class Templated(Layout):
     """The persona and its examples are the system message, and the chat is the user's and the assistant's turns."""
 
     instructed = True
+    # A small model often answers as one of the members, unless its turn already begins with the persona's name.
+    labels_own_turns = True
 
     def __init__(self, vocabulary: Vocabulary, markup: Markup) -> None:
         super().__init__(vocabulary)
         self._to_system, self._to_user, self._to_own, self._from_own, self._cue = map(vocabulary.encode_markup, markup)
+        self._gap = " " if self.labels_own_turns else ""  # It belongs to the first token after the label.
         self.after_examples = self._to_user
         self._line_break = vocabulary.encode("\n")[-1:]
         end_of_turn = MARKER.search(markup.assistant_to_user)
@@ -89,17 +92,22 @@ class Templated(Layout):
 
     def around_own_words(self, persona: str) -> tuple[int, int]:
         written = (self.vocabulary.decode(self._from_own[:count]) for count in range(len(self._from_own)))
-        return len(self._to_own), sum(self.stop_strings[0] in text for text in written)
+        head = len(self._to_own + self._label(persona))
+        return head, sum(self.stop_strings[0] in text for text in written)
 
     def cue(self, persona: str) -> Tokens:
-        return self._cue
+        return self._cue + self._label(persona)
+
+    def begun(self, text: str) -> Tokens:
+        return self._encode(self._gap + one_line(text))
 
     def note(self, text: str, limit: int) -> Tokens:
         return self._fit("[", one_line(text), "]", limit - 1) + self._line_break
 
     def said(self, name: str, text: str, own: bool, limit: int) -> Tokens:
         if own:
-            return self._to_own + self._fit("", text, "", limit - len(self._to_own + self._from_own)) + self._from_own
+            head = self._to_own + self._label(name)
+            return head + self._fit(self._gap, text, "", limit - len(head + self._from_own)) + self._from_own
         return self._fit(f"{name}: ", text, "", limit - 1) + self._line_break
 
     def join(self, pieces: Sequence[Tokens]) -> Tokens:
@@ -113,6 +121,9 @@ class Templated(Layout):
             tokens += piece
             after_line = bool(at) and not own
         return tuple(tokens)
+
+    def _label(self, persona: str) -> Tokens:
+        return self._encode(f"{speaker_name(persona)}:") if self.labels_own_turns else ()
 
     def _introduction(self, name: str, direction: Direction, limit: int) -> Introduction:
         rules = RULES.format(length=LENGTHS[direction.reply_length])

@@ -75,7 +75,7 @@ def build(layout: Layout, frame: Frame, history: Sequence[Line], start: int = 0,
     examples, lines, start = _fit(layout, frame, history, start, coming=0)
     asides = _notes(layout, notes, frame.notes_room)
     sizes = (sum(map(len, part)) for part in ([frame.opening, frame.cue], examples, lines, asides))
-    tokens = layout.join([_head(layout, frame, examples), *lines[:-1], *asides, lines[-1], frame.cue])
+    tokens = layout.join([with_examples(layout, frame, examples), *lines[:-1], *asides, lines[-1], frame.cue])
     return Prompt(tokens, start, Budget._make((*sizes, frame.reply_room)))
 
 
@@ -98,11 +98,13 @@ def foresee(layout: Layout, frame: Frame, history: Sequence[Line], start: int) -
     free = frame.room - sum(map(len, [*examples, *lines]))
     # Dropping the examples is a small step, so two steps can be near.
     fits = (_fit(layout, frame, history, start, coming) for coming in (0, min(free + 1, near), near))
-    prompts = (Prompt(layout.join([_head(layout, frame, examples), *lines]), start) for examples, lines, start in fits)
+    prompts = (
+        Prompt(layout.join([with_examples(layout, frame, examples), *lines]), start) for examples, lines, start in fits
+    )
     return list(dict.fromkeys(prompts))
 
 
-def _head(layout: Layout, frame: Frame, examples: Sequence[Tokens]) -> Tokens:
+def with_examples(layout: Layout, frame: Frame, examples: Sequence[Tokens]) -> Tokens:
     """The opening, with the examples in their place."""
     place = len(frame.opening) - len(layout.after_examples)
     return tuple(chain(frame.opening[:place], *examples, frame.opening[place:]))

@@ -8,6 +8,7 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import eager_mask
 
 BLOCKED = "blocked"
+MODEL_TYPES = ("gpt2", "llama")  # Their attention has no step beyond these.
 BLOCK = 128  # This many queries' scores stay in the processor's cache.
 
 
@@ -18,6 +19,10 @@ def blocked_attention(
 
     The three tensors are [batch, heads, tokens, head size], and the mask is added to the scores.
     """
+    if (group := query.shape[1] // key.shape[1]) > 1:
+        # Several heads share each key and value.
+        key = key.repeat_interleave(group, dim=1)
+        value = value.repeat_interleave(group, dim=1)
     # Softmax ignores what all keys share. GPT-2's keys share so much that it would swamp bfloat16's precision.
     key = (key - key.mean(2, keepdim=True).detach()).contiguous()
     value = value.contiguous()

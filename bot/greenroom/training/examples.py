@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from greenroom.errors import UserError, suggest
 from greenroom.personas.resolved import ResolvedPersona
-from greenroom.prompt.layout import Line, Tokens
+from greenroom.prompt.layout import Layout, Line, Tokens
 from greenroom.prompt.text import INVISIBLE, gist, one_line
 from greenroom.training.material import ASSISTANT, Material, Said, speaker_for
 from greenroom.training.rows import Example, Rows, arrange
@@ -49,7 +49,7 @@ def _dialogue(turns: list[Said], role: ResolvedPersona, speakers: set[str], piec
         tokens = layout.turn(Line(at, speaker, text, speaker in speakers), name, room // 2)
         while used + len(tokens) > room:
             if any(own):
-                yield _labelled(role, opening, pieces, own)
+                yield dialogue_example(layout, name, opening, pieces, own)
                 own = [False] * len(own)  # they stay as context
             used -= len(pieces.pop(0))
             del own[0]
@@ -57,21 +57,23 @@ def _dialogue(turns: list[Said], role: ResolvedPersona, speakers: set[str], piec
         own.append(speaker in speakers)
         used += len(tokens)
         if own[-1] and used >= min(piece, room - room // 4):
-            yield _labelled(role, opening, pieces, own)
+            yield dialogue_example(layout, name, opening, pieces, own)
             pieces, own, used = [], [], 0
     if any(own):
-        yield _labelled(role, opening, pieces, own)
+        yield dialogue_example(layout, name, opening, pieces, own)
 
 
-def _labelled(role: ResolvedPersona, opening: Tokens, pieces: list[Tokens], own: list[bool]) -> Example:
-    """The loss is on the persona's words, and on the token that ends its turn."""
-    layout, spans, end = role.layout, [], len(opening)
-    last = max(at for at, mine in enumerate(own) if mine)
+def dialogue_example(layout: Layout, name: str, opening: Tokens, pieces: list[Tokens], learnt: list[bool]) -> Example:
+    """The `learnt` pieces are turns of the persona. The loss is on their words, and on the token that ends each."""
+    head, tail = layout.around_own_words(name)
+    last = max(at for at, is_learnt in enumerate(learnt) if is_learnt)
+    spans = []
+    end = len(opening)
     for at, piece in enumerate(pieces[: last + 1]):
-        before = [opening, *pieces[max(0, at - 1) : at]]  # joining may shorten the piece before this one
+        # Joining may shorten the piece before this one.
+        before = [opening, *pieces[max(0, at - 1) : at]]
         end += len(layout.join([*before, piece])) - len(layout.join(before))
-        if own[at]:
-            head, tail = layout.around_own_words(role.persona.name)
+        if learnt[at]:
             spans.append((end - len(piece) + head, end - tail))
     return Example.of(layout.join([opening, *pieces[: last + 1]]), spans)
 

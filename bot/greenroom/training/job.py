@@ -12,7 +12,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 
 from greenroom.engine.model_files import ADAPTER_WEIGHTS, SMALL_FILES, locate
 from greenroom.errors import UserError
-from greenroom.training.options import TrainOptions
+from greenroom.training.options import RANK, TrainOptions
 from greenroom.training.rows import Rows
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class TrainJob:
     start_from: Path | None
     rows: Rows
     options: TrainOptions
+    rank: int = RANK  # of a new adapter
 
     def fingerprint(self) -> str:
         """A run goes on from another's checkpoint only if it would have been the same run. Its budget may differ."""
@@ -52,7 +53,7 @@ class TrainJob:
         transformers.set_seed(self.options.seed)
         device = choose_device(wanted_device)
         source = locate(self.base, weights=True)
-        model = load_for_training(source, self.base, full=self.options.full, start_from=self.start_from)
+        model = load_for_training(source, self.base, full=self.options.full, start_from=self.start_from, rank=self.rank)
 
         verb = "Going on with" if last_checkpoint(work) else "Training"
         print(f"{verb} {self.base} on {device}.", flush=True)

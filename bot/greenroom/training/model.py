@@ -11,12 +11,11 @@ from peft.helpers import disable_input_dtype_casting
 from peft.tuners.lora import LoraLayer
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from greenroom.training.attention import BLOCKED
+from greenroom.training.attention import BLOCKED, MODEL_TYPES
+from greenroom.training.options import RANK
 
-RANK = 16
 
-
-def load_for_training(folder: Path, name: str, *, full: bool, start_from: Path | None = None) -> Any:
+def load_for_training(folder: Path, name: str, *, full: bool, start_from: Path | None = None, rank: int = RANK) -> Any:
     """The model in `folder`, whole or with a LoRA adapter to train. `start_from` is an adapter to go on from."""
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     is_gpt2 = config.model_type == "gpt2"
@@ -35,7 +34,7 @@ def load_for_training(folder: Path, name: str, *, full: bool, start_from: Path |
         return model
     else:
         lora = LoraConfig(
-            task_type="CAUSAL_LM", r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", fan_in_fan_out=is_gpt2
+            task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear", fan_in_fan_out=is_gpt2
         )
         model = get_peft_model(model, lora)
     # peft would record the model's place in this computer's cache, which means nothing elsewhere.
@@ -57,7 +56,7 @@ def fast_layers(model: Any, device: torch.device) -> Iterator[None]:
         yield
         return
     attention = model.config._attn_implementation
-    if device.type == "cpu" and model.config.model_type == "gpt2":
+    if device.type == "cpu" and model.config.model_type in MODEL_TYPES:
         model.set_attn_implementation(BLOCKED)
     # Autocast would convert the frozen layers under an adapter afresh at every step.
     frozen = [module.get_base_layer() for module in model.modules() if isinstance(module, LoraLayer)]

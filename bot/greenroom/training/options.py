@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+RANK = 16
 LORA_RATE = 1e-3
 FULL_RATE = 5e-5
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from greenroom.prompt.text import sentences
-from greenroom.prompt.words import QUESTION, key_words, runs
+from greenroom.prompt.words import ABOUT_ME, QUESTION, key_words, runs
 from greenroom.worker.reviewer import Reviewer
 from greenroom.writing.candidates import Choice
 from greenroom.writing.scene import Scene
@@ -17,6 +17,10 @@ Features = dict[str, float]
 RECENT_TURNS = 40
 CLAUSE_BREAK = re.compile(r"[,;—]| (?:and|but|so|because|if|or) ")
 NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\d+")
+IGNORANCE = re.compile(
+    r"(?:n['’]t|\bnot|\bnever) (?:told|tell|said|say|mentioned|know|come up)\b|\bno idea\b", re.IGNORECASE
+)
+ADVICE = re.compile(r"\b(?:should|shall|can|could|would|do i do|how do)\b", re.IGNORECASE)
 NEGATION = re.compile(r"\b(?:no|not|never)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -75,11 +79,15 @@ class Wording:
         members_said = " ".join(turn.text for turn in turns if not turn.persona)
         others = " ".join(turn.speaker for turn in turns if turn.speaker != turns[-1].speaker)
         self._is_question = bool(QUESTION.search(scene.message))
+        self._asks_own_fact = self._is_question and bool(
+            ABOUT_ME.search(scene.message) and not ADVICE.search(scene.message)
+        )
         self._is_action = "*" in scene.message
         self._asked = key_words(scene.message).keys()
         self._noted = key_words(notes).keys() - self._asked
         self._described = key_words(persona.description).keys() - self._asked
         self._known = key_words(f"{persona.description} {persona.examples} {notes} {said}").keys()
+        self._told = _told(scene)
         self._other_speakers = key_words(f"{others} {persona.name}").keys() - self._asked
         self._own_phrases = {run for reply in scene.own_replies[-RECENT_TURNS:] for run in runs(reply, 3)}
         self._message_phrases = set(runs(scene.message, 3))
@@ -93,11 +101,16 @@ class Wording:
         unknown_names = key_words(" ".join(NAME_OR_NUMBER.findall(text))).keys() - self._known
         # A member's "my dog" must become "your dog", and the other way round.
         mixed_up = _owned("my", text) & self._members_things or _owned("your", text) & self._personas_things
+        pleads_ignorance = bool(IGNORANCE.search(text))
         return {
             "words_of_message": min(len(words & self._asked), 3),
             "words_of_notes": min(len(words & self._noted), 3),
             "words_of_notes_in_answer": self._is_question and bool(words & self._noted),
             "words_of_description": min(len(words & self._described), 3),
+            "told_answer": max((self._told.get(word, 0) for word in words), default=0),
+            "pleads_ignorance": pleads_ignorance,
+            "pleads_ignorance_of_members_fact": pleads_ignorance and self._asks_own_fact,
+            "pleads_ignorance_though_told": pleads_ignorance * max(self._told.values(), default=0),
             "new_words": min(len(words - self._known), 6),
             "adds_no_word": words <= self._asked,
             "unknown_name": bool(unknown_names),
@@ -113,6 +126,22 @@ class Wording:
             "negates": bool(NEGATION.search(text)),
             "acts_unprompted": "*" in text and not self._is_action,
         }
+
+
+def _told(scene: Scene) -> dict[str, float]:
+    """The words that might answer a question, each with the share of the question's words that it was said with."""
+    asked = key_words(scene.message).keys()
+    if not (asked and QUESTION.search(scene.message)):
+        return {}
+    statements = [turn.text for turn in scene.history[-RECENT_TURNS:-1] if not turn.persona]
+    statements += sentences(scene.role.persona.description)
+    statements += [note.quotes or note.text for note in scene.notes]
+    told: dict[str, float] = {}
+    for statement in statements:
+        words = key_words(statement).keys()
+        for word in words - asked:
+            told[word] = max(told.get(word, 0), len(words & asked) / len(asked))
+    return told
 
 
 def _owned(pronoun: str, text: str) -> set[str]:

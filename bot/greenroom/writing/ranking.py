@@ -33,7 +33,7 @@ def best_first(scene: Scene, choices: Sequence[Choice], scores: Sequence[float])
     Equals keep the model's own order, which is by likelihood.
     """
     answer = [word.casefold() for note in scene.notes for word in note.answer]
-    ruts = Ruts(scene.own_replies, scene.message)
+    ruts = Ruts(scene)
 
     def merit(at: int) -> tuple[int, bool, float]:
         text = choices[at].text

@@ -1,26 +1,32 @@
 """Ruts: a model that reads its own replies soon copies their openings and pet words into every new one."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from greenroom.prompt.words import key_words, runs
+from greenroom.prompt.words import key_words, looks_english, runs
+from greenroom.writing.scene import Scene
 
-RECENT_REPLIES = 5
+RECENT_REPLIES = 6
 OPENING_WORDS = 2
-HABIT = 2  # An opening or a word that this many of the recent replies have is a habit.
+# How many of the recent replies must share something for it to be a habit, and for it to be banned.
+HABIT = 2
+WORN_OUT = 3
 
 
 class Ruts:
     """The habits in a persona's last few replies."""
 
-    def __init__(self, replies: Sequence[str], message: str) -> None:
-        recent = replies[-RECENT_REPLIES:]
-        openings = Counter(opening for reply in recent for opening in runs(reply, OPENING_WORDS)[:1])
-        words = Counter(word for reply in recent for word in key_words(reply))
-        self._openings = {opening for opening, count in openings.items() if count >= HABIT}
-        # A word of the message is the subject in hand, however often it has come up.
-        self._words = {word for word, count in words.items() if count >= HABIT} - key_words(message).keys()
+    def __init__(self, scene: Scene) -> None:
+        recent = scene.own_replies[-RECENT_REPLIES:]
+        self._openings = Counter(opening for reply in recent for opening in runs(reply, OPENING_WORDS)[:1])
+        # A word of the message or its notes is the subject in hand, however often it has come up.
+        subject = key_words(" ".join([scene.message, *(note.text for note in scene.notes)]))
+        used = [(stem, word) for reply in recent for stem, word in key_words(reply).items() if stem not in subject]
+        self._words = Counter(stem for stem, _ in used)
+        worn_out = {word.lower() for stem, word in used if self._words[stem] >= WORN_OUT}
+        # In another language, the words that every sentence needs would seem worn out too.
+        self.worn_out_words = sorted(worn_out) if looks_english(" ".join(recent)) else []
 
     def followed_by(self, text: str) -> bool:
-        opens_alike = self._openings.intersection(runs(text, OPENING_WORDS)[:1])
-        return bool(opens_alike or self._words.intersection(key_words(text)))
+        counts = [self._openings[opening] for opening in runs(text, OPENING_WORDS)[:1]]
+        counts += [self._words[stem] for stem in key_words(text)]
+        return max(counts, default=0) >= HABIT

@@ -1,5 +1,6 @@
 """Producing one reply: asking the worker, and trying again until the text is fit to show."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
@@ -7,13 +8,14 @@ from dataclasses import replace
 
 from greenroom.engine.request import Candidate, Done, Request, SamplingParams
 from greenroom.prompt.text import gist
-from greenroom.prompt.words import alike, runs
+from greenroom.prompt.words import ABOUT_ME, alike, runs
 from greenroom.worker.completion import Completion, Stopwatch
 from greenroom.worker.interface import Worker
 from greenroom.writing.candidates import Choice, auto_best_of
 from greenroom.writing.cleaning import Cleaner
 from greenroom.writing.hooks import Hooks
 from greenroom.writing.ranking import best_first
+from greenroom.writing.ruts import Ruts
 from greenroom.writing.scene import Draft, Scene
 
 ATTEMPTS = 4
@@ -60,8 +62,16 @@ class Writer:
         if self._scene.role.decoding.best_of == "auto" and self._hooks.rank and preset.do_sample and preset.rows == 1:
             status = self._worker.status()
             rows = auto_best_of(self._scene.role, status.queued // status.workers)
-        stops = self._cleaner.stop_strings
-        return replace(preset, best_of=rows, stop_strings=stops, reply_only=True, is_continuation=bool(begun))
+        # Ranking cannot avoid a word that every candidate has. A bias that the owner has set for it still holds.
+        bans = dict.fromkeys(Ruts(self._scene).worn_out_words, -math.inf) if rows > 1 else {}
+        return replace(
+            preset,
+            best_of=rows,
+            word_bias=tuple((bans | dict(preset.word_bias)).items()),
+            stop_strings=self._cleaner.stop_strings,
+            reply_only=True,
+            is_continuation=bool(begun),
+        )
 
     async def _in_order(self, samples: Sequence[Candidate], params: SamplingParams, begun: str) -> list[Choice]:
         """Cleaned, and best first. Beams keep the search's own order."""
@@ -97,7 +107,7 @@ class Writer:
 
         messages = [turn.text for turn in scene.history if not turn.persona]
         quotes = [note.quotes for note in scene.notes]
-        if any(alike(text, line) for line in messages + quotes):
+        if any(_reads_back(text, line) for line in messages + quotes):
             return "echo"
 
         if any(_pastes(text, note.text) for note in scene.notes):
@@ -127,6 +137,12 @@ class Writer:
         if reason := await self._hooks.objection(self._scene, text):
             self.rejected[reason] += 1
         return bool(reason)
+
+
+def _reads_back(text: str, message: str) -> bool:
+    """To "my sister lives in York", "your sister lives in York" is an answer and no echo."""
+    turned_round = ABOUT_ME.search(message) and not ABOUT_ME.search(text)
+    return alike(text, message) and not turned_round
 
 
 def _pastes(text: str, note: str) -> bool:

@@ -1,0 +1,57 @@
+import json
+import shutil
+
+import pytest
+
+from greenroom.config.settings import Config
+from greenroom.engine.model_files import SHIPPED_ADAPTERS
+from greenroom.personas.catalog import Catalog
+from tests.processes import greenroom
+
+
+def adapter_with(home, **model):
+    (home / "config.yaml").write_text(json.dumps({"model": model}))
+    return Catalog(Config.load(home / "config.yaml")).roles["brine"].adapter
+
+
+@pytest.mark.parametrize(
+    ("model", "adapter"),
+    [
+        ({}, "gpt2-medium"),
+        ({"name": "openai-community/gpt2"}, "gpt2"),
+        ({"name": "openai-community/gpt2", "format": "turns"}, ""),
+        ({"name": "openai-community/gpt2", "url": "http://127.0.0.1:9/v1"}, ""),
+        ({"name": "distilbert/distilgpt2"}, ""),
+    ],
+)
+def test_a_shipped_adapter_is_used_with_its_own_model_only(home, model, adapter):
+    assert adapter_with(home, **model) == adapter
+
+
+def test_a_folder_is_known_by_its_weights_and_not_by_its_name(home, gpt2, tiny):
+    shutil.copytree(tiny, home / "gpt2")
+    assert adapter_with(home, name="gpt2") == ""
+    assert adapter_with(home, name=str(gpt2)) == "gpt2"
+
+
+def test_each_shipped_adapter_is_under_15_mb():
+    sizes = {
+        folder.name: sum(file.stat().st_size for file in folder.iterdir()) for folder in SHIPPED_ADAPTERS.iterdir()
+    }
+    assert sizes.keys() >= {"gpt2", "gpt2-medium"}
+    assert max(sizes.values()) < 15 * 10**6
+
+
+def test_the_default_model_says_when_it_was_not_told_and_follows_a_correction(home):
+    (home / "config.yaml").write_text("")
+    lines = [
+        "my exam is on Monday",
+        "oh wait, it was moved to Thursday",
+        "when is my exam?",
+        "what's my sister called?",
+    ]
+    result = greenroom(home, "chat", "--json", "--seed", "1", stdin="\n".join(lines))
+    *_, exam, sister = (json.loads(line)["text"] for line in result.stdout.splitlines())
+    assert "Thursday" in exam
+    assert "Monday" not in exam
+    assert "n't" in sister or "never" in sister
