@@ -8,7 +8,7 @@ model:
   precision: auto               # auto | float32 | float16 | bfloat16 | int8
   # name: HuggingFaceTB/SmolLM2-1.7B-Instruct   # in place of the above: for real conversation, given 4 GB of memory
   # name: openai-community/gpt2                 # or this, for the smallest machines
-  # cache_mb: 300               # memory for what channels have already said; the default follows the machine
+  # cache_mb: 600               # memory for what channels have said; raise it if more than four talk at once
 
 # database: sqlite:///data/greenroom.db
 personas: personas              # a folder with one YAML file for each persona

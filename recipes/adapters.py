@@ -11,7 +11,7 @@ from random import Random
 from safetensors.numpy import load_file, save
 
 from greenroom.engine.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, SHIPPED_ADAPTERS, locate
-from greenroom.personas.chat_adapters import DIGEST_FILE, weights_digest
+from greenroom.personas.chat_adapters import ORIGIN_FILE, Origin, weights_digest
 from greenroom.prompt import window
 from greenroom.prompt.layout import Layout, Line, Tokens
 from greenroom.prompt.loading import load_layout
@@ -156,7 +156,8 @@ def ship(model: str, adapter: Path) -> None:
     config = {key: value for key, value in json.loads((adapter / ADAPTER_CONFIG).read_bytes()).items() if value}
     config["target_modules"].sort()
     (folder / ADAPTER_CONFIG).write_text(json.dumps(config, indent=2) + "\n", "utf-8")
-    (folder / DIGEST_FILE).write_text(weights_digest(locate(model, weights=True)) + "\n", "utf-8")
+    origin = Origin(model, weights_digest(locate(model, weights=True)), type(load_layout(model)).__name__)
+    (folder / ORIGIN_FILE).write_text(json.dumps(origin._asdict(), indent=2) + "\n", "utf-8")
     print(f"Wrote {folder}.")
 
 

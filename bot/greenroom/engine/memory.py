@@ -5,7 +5,9 @@ from greenroom.engine.model_files import ModelError
 from greenroom.engine.request import MAX_ROWS
 
 MB = 10**6
-CPU_TOKENS, GPU_TOKENS = 13 * 1024, 256 * 1024  # the default cache, where memory allows
+# The default cache, where memory allows. On a CPU it keeps the whole bot within a small server's memory.
+CPU_TOKENS = 4 * 1024
+GPU_TOKENS = 256 * 1024
 
 
 def require(needed: int, free: int) -> None:

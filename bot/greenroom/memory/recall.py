@@ -6,6 +6,7 @@ A small model overlooks a fact even inside its window, so the best match for a q
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
 from greenroom.domain import Turn
@@ -42,7 +43,7 @@ class Fact(NamedTuple):
     """A statement that a note could be made of."""
 
     text: str
-    sentence: str  # of which the text may be one clause
+    passage: str  # what the note says: the text, and perhaps some of what stands around it
     turn: Turn | None  # None if it is from the description
 
 
@@ -77,8 +78,12 @@ class Recall:
 
         chosen = ranked[:1] if question and ranked and scores[ranked[0]] > ANSWERS else []
         chosen += [fact for fact in ranked if is_out_of_view(fact) and scores[fact] > BEARS_ON]
-        current = [await self._corrected(fact, facts) for fact in list(dict.fromkeys(chosen))[:MOST_NOTES]]
-        return [_as_note(fact) for fact in dict.fromkeys(current)]
+        notes: list[Note] = []
+        for fact in list(dict.fromkeys(chosen))[:MOST_NOTES]:
+            current = await self._corrected(fact, facts)
+            if not any(current.text in note.text for note in notes):
+                notes.append(_as_note(current))
+        return notes
 
     async def _facts(self, scene: Scene, query: str, *, asks: bool) -> list[Fact]:
         """Statements that would add something to the message."""
@@ -128,9 +133,12 @@ def _question_in(message: str) -> str:
 
 def _statements(turns: Iterable[Turn]) -> Iterable[Fact]:
     for turn in turns:
-        for part in sentences(one_line(turn.text)):
-            if part != _question_in(part):
-                yield Fact(part, part, turn)
+        said = [sentence for sentence in sentences(one_line(turn.text)) if sentence != _question_in(sentence)]
+        for sentence, following in zip_longest(said, said[1:], fillvalue=""):
+            # In "two exams coming. history is on thursday", the first sentence matches and the second answers.
+            both = f"{sentence} {following}"
+            goes_on = len(key_words(following)) > 1 and len(both) <= LONGEST_SENTENCE // 2
+            yield Fact(sentence, both if goes_on else sentence, turn)
 
 
 def _described(description: str) -> Iterable[Fact]:
@@ -154,5 +162,5 @@ def _favour(fact: Fact, asker: Turn, question: str) -> float:
 
 def _as_note(fact: Fact) -> Note:
     if not fact.turn:
-        return Note(fact.sentence)
-    return Note(f"{speaker_name(fact.turn.speaker)} said: {fact.sentence}", quotes=fact.text, source=fact.turn.id)
+        return Note(fact.passage)
+    return Note(f"{speaker_name(fact.turn.speaker)} said: {fact.passage}", quotes=fact.text, source=fact.turn.id)

@@ -1,7 +1,9 @@
 """What every worker's process does: loads something, and serves it over its pipes."""
 
+import ctypes
 import os
 import pickle
+import platform
 import signal
 import threading
 import time
@@ -73,6 +75,7 @@ def _serve(engine: Server, inbox: SimpleQueue[Command], send: Send) -> None:
     """An error in a step, such as running out of memory, ends the process: a fresh one is the surest recovery."""
     events: list[Event | Scores] = []
     last_sent = 0.0
+    has_answered = False
     while True:
         while not (engine.busy and inbox.empty()):
             match inbox.get():
@@ -87,7 +90,18 @@ def _serve(engine: Server, inbox: SimpleQueue[Command], send: Send) -> None:
         ended = any(not isinstance(event, Token) for event in events)
         if ended or time.monotonic() - last_sent > SEND_EVERY:
             send(events)  # even an empty list, as a sign of life
-            events, last_sent = [], time.monotonic() if events else last_sent
+            if events:
+                last_sent = time.monotonic()
+            events = []
+        if ended and not has_answered:
+            has_answered = True
+            _return_freed_memory()
+
+
+def _return_freed_memory() -> None:
+    """Loading a model and its adapter frees much memory, which glibc would otherwise keep for good."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
