@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Greenroom", "NoReply", "Note", "Persona", "Scene", "Turn", "UserError", "open"]
 
-HOOK_SECONDS = 10  # after which a hook counts as failed
+HOOK_SECONDS = 10  # A hook that takes longer counts as failed.
 AUTHOR = "api"
 
 Notes = str | Note | Sequence[str | Note] | None

@@ -39,6 +39,7 @@ class Scenario:
         self.messages = []  # that members have not deleted
         self.questions = {}  # each message, by the word that its answer will have
         self.excused = set()  # the ids of questions that need no answer
+        self.out_of_character = set()  # the ids of messages that were so for a moment
         self.gone = []  # words that were deleted or edited away
         self.blocked = []
 
@@ -84,6 +85,7 @@ class Scenario:
         *start, old = message["content"].split()
         if self.random.random() < 0.4:
             await self.server.edit(message, "(( oops")
+            self.out_of_character.add(message["id"])
             await self.pause()
         await self.server.edit(message, " ".join([*start, self.word(message["author"])]))
         self.gone.append(old)
@@ -173,6 +175,12 @@ class Scenario:
         ]
         stored = " ".join(text for (text,) in query(self.home, "SELECT text FROM turns"))
         found += [f"{word} is still stored" for word in self.gone if word in stored]
+        answered = {post["channel_id"] for post in posts}
+        may_be_missing = self.excused | self.out_of_character
+        for message in self.messages:
+            is_wanted = message["channel_id"] in answered and message["author"]["id"] not in self.blocked
+            if is_wanted and message["id"] not in may_be_missing and message["content"].split()[-1] not in stored:
+                found.append(f"{message['content']} is lost")
         return found + [f"{row} is pending" for row in query(self.home, "SELECT * FROM replies WHERE pending")]
 
 

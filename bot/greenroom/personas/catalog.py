@@ -71,17 +71,20 @@ class Catalog:
     def role(self, name: str) -> ResolvedPersona:
         """By id or, since people type what they see, by name."""
         roles = self.roles
-        wanted = name.strip().casefold()
-        alike = (role for role in roles.values() if wanted in (role.id.casefold(), role.persona.name.casefold()))
-        if role := roles.get(name) or next(alike, None):
-            return role
+        if name in roles:
+            return roles[name]
+        for role in roles.values():
+            if name.strip().casefold() in (role.id.casefold(), role.persona.name.casefold()):
+                return role
         raise UserError(f"There is no persona '{name[:100]}'. {suggest(name[:100], roles)}")
 
     def preset_id(self, name: str) -> str:
         presets = self.presets
-        alike = (id for id in presets if id.casefold() == name.strip().casefold())
-        if found := name if name in presets else next(alike, None):
-            return found
+        if name in presets:
+            return name
+        for id in presets:
+            if id.casefold() == name.strip().casefold():
+                return id
         raise UserError(f"There is no preset '{name[:100]}'. {suggest(name[:100], presets)}")
 
     def define(self, id: str, persona: Persona) -> None:
@@ -106,7 +109,8 @@ class Catalog:
             # A full disk or a crashing editor leaves a file like this, and the defaults would lift every block list.
             raise UserError(f"{config.path}: the file is empty. To go back to the defaults, write {{}} in it.")
         presets = all_presets(config.settings)
-        self.presets = self.presets or presets  # at start-up, lets the personas be checked even if a preset is wrong
+        # At start-up, this lets the personas be checked even if a preset is wrong.
+        self.presets = self.presets or presets
         for name, preset in config.settings.presets.items():
             check_limits(preset, self.layout, config.document, ("presets", name))
             report.warnings += idle_keys(preset, config.document, ("presets", name))
@@ -115,7 +119,8 @@ class Catalog:
                 report.warnings.append(
                     config.document.at((*key.split("."),), "this change takes effect after a restart.")
                 )
-        self.config, self.presets = config, presets
+        self.config = config
+        self.presets = presets
 
     def _load_personas(self, report: Report) -> None:
         roles: dict[str, ResolvedPersona] = {}

@@ -1,7 +1,6 @@
 """Producing one reply's text, from its record to its stored turn."""
 
 import asyncio
-import logging
 import secrets
 from collections import deque
 from dataclasses import asdict
@@ -21,7 +20,7 @@ from greenroom.writing.hooks import Hooks
 from greenroom.writing.scene import Draft
 from greenroom.writing.writer import Writer
 
-log = logging.getLogger(__name__)
+MOST_REWRITES = 3
 
 
 class NothingFitToShow(Exception):
@@ -40,7 +39,7 @@ class Composer:
 
     async def compose(self, job: ReplyJob, role: ResolvedPersona, earlier: Turn | None) -> Reply | None:
         """`earlier` is the text to replace or continue. None if the job was cancelled, or its question is gone."""
-        while True:
+        for _ in range(MOST_REWRITES):
             context = await self._contexts.build(job.record, role)
             if not context:
                 return None
@@ -48,6 +47,7 @@ class Composer:
                 return await self._write_and_store(job, context, earlier.text if earlier else "")
             except SourceErased:  # The text may repeat what was erased, so it is written again without that.
                 job.writing = None
+        raise NothingFitToShow("the messages that it drew on kept being erased.")
 
     async def _write_and_store(self, job: ReplyJob, context: ReplyContext, earlier_text: str) -> Reply | None:
         role = context.window.role

@@ -29,7 +29,7 @@ from greenroom.replies.privacy import Privacy
 from greenroom.replies.queue import ReplyQueue
 from greenroom.replies.triggers import RECENT_SECONDS
 from greenroom.store.store import Store
-from greenroom.tasks import BackgroundTasks, cancel_and_wait
+from greenroom.tasks import cancel_and_wait, start_task
 from greenroom.worker.interface import Busy, Worker, WorkerError
 
 log = logging.getLogger(__name__)
@@ -66,11 +66,13 @@ class ReplyLifecycle:
         self._prefetcher = prefetcher
         self._on_postponed = on_postponed
         self._rate_limit = RateLimit(most=0, seconds=60)
-        self._tasks = BackgroundTasks()
+        self._jobs: set[ReplyJob] = set()  # Unlike the queue, this keeps a job while its display closes.
 
     def start(self, job: ReplyJob) -> ReplyJob:
         self._queue.add(job)
-        job.task = self._tasks.start(self._run(job), "A reply")
+        self._jobs.add(job)
+        job.task = start_task(self._run(job), "A reply")
+        job.task.add_done_callback(lambda _: self._jobs.discard(job))
         job.task.add_done_callback(lambda _: self._queue.discard(job))  # It may be cancelled before it has begun.
         return job
 
@@ -86,10 +88,10 @@ class ReplyLifecycle:
 
     async def suspend(self, frontend: Frontend) -> None:
         """Interrupts a front end's jobs. Their records stay pending."""
-        await cancel_and_wait(*(job.task for job in self._queue if job.frontend is frontend))
+        await cancel_and_wait(*(job.task for job in self._jobs if job.frontend is frontend))
 
     async def close(self) -> None:
-        await self._tasks.close()
+        await cancel_and_wait(*(job.task for job in self._jobs))
 
     def charge(self, author: str) -> bool:
         """Counts one post against a person's rate limit. False if they are over it."""

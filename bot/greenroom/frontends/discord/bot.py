@@ -94,7 +94,7 @@ class Bot(commands.AutoShardedBot):
                         command.name, type=getattr(command, "type", discord.AppCommandType.chat_input)
                     )
             await self.tree.sync()
-        gc.freeze()  # or each full collection would stall the event loop while it walks every imported module
+        gc.freeze()  # Otherwise each full collection would stall the event loop, walking every imported module.
         assert self.application
         log.info("Invite the bot with %s", discord.utils.oauth_url(self.application.id, permissions=PERMISSIONS))
         if self.application.bot_public and self._settings.allow == Lists():

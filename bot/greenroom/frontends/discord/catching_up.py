@@ -14,7 +14,7 @@ from greenroom.domain import Message
 from greenroom.frontends.discord.channels import DiscordChannel
 from greenroom.frontends.discord.converter import MessageConverter
 from greenroom.frontends.discord.history import PAGE, read_page
-from greenroom.frontends.discord.members import MemberDirectory
+from greenroom.frontends.discord.members import MemberDirectory, identity_in
 from greenroom.replies.frontend import Frontend, FrontendError, PermanentError
 from greenroom.replies.gate import Refused
 from greenroom.replies.service import ChatService
@@ -160,7 +160,7 @@ class CatchUp:
         intake = self._chat.intake
         place = scan.channel.place
         settings = await self._chat.settings_of(place)
-        if settings.mode == "off":
+        if settings.mode == "off" or self._is_blocked(scan.channel):
             return False
         after = int(await intake.unread_after(place))
         async with self._reading:
@@ -211,6 +211,12 @@ class CatchUp:
                     if question.text:
                         return position, question
         return len(missed), scan.question
+
+    def _is_blocked(self, channel: DiscordChannel) -> bool:
+        """A channel that the owner's lists keep out is not even read."""
+        if not channel.guild:
+            return False
+        return not self._chat.gate.lists_allow_channel(channel.place, identity_in(channel, channel.guild.me))
 
     def _is_recent(self, scan: _Scan, message: discord.Message) -> bool:
         return scan.first_tried_at - message.created_at.timestamp() < RECENT_SECONDS

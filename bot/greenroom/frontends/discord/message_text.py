@@ -64,7 +64,11 @@ def _name(kind: str, id: int, guild: discord.Guild | None, people: People) -> st
 def _time(found: re.Match[str]) -> str:
     """Each reader sees their own time zone, which the bot cannot know."""
     with suppress(ValueError, OverflowError, OSError):
-        moment, style = datetime.fromtimestamp(int(found[1]), UTC), found[2] or "f"
-        day, hour = f"{moment.day} {moment:%B %Y}", f"{moment:%H:%M} UTC"
-        return hour if style in "tT" else day if style in "dD" else f"{day} {hour}"
+        moment = datetime.fromtimestamp(int(found[1]), UTC)
+        style = found[2] or "f"
+        day = f"{moment.day} {moment:%B %Y}"
+        hour = f"{moment:%H:%M} UTC"
+        if style in "tT":
+            return hour
+        return day if style in "dD" else f"{day} {hour}"
     return "some time"

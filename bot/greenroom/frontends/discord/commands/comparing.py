@@ -20,7 +20,9 @@ from greenroom.tuning.comparing import Comparer, Trial, opening_scene, settings_
 from greenroom.tuning.probing import Insight, look_inside
 from greenroom.worker.interface import Busy
 
-SAMPLES, LONGEST_SAMPLE = 3, 250  # so that eight settings fit in four messages
+# With these, eight settings fit in four messages.
+SAMPLES = 3
+LONGEST_SAMPLE = 250
 
 
 async def compare(
@@ -45,19 +47,22 @@ async def compare(
         insights = await asyncio.gather(*map(look, trials))
     except Busy:
         raise UserError("The model is too busy for that just now. Please try again in a moment.") from None
-    await respond(
-        interaction, text, file=discord.File(io.BytesIO(await asyncio.to_thread(_draw, insights)), "presets.png")
-    )
+    picture = await asyncio.to_thread(_draw, insights)
+    await respond(interaction, text, file=discord.File(io.BytesIO(picture), "presets.png"))
 
 
 def _draw(insights: list[Insight]) -> bytes:
-    from greenroom.tuning.plotting import draw  # here, off the event loop, since the import takes a while
+    from greenroom.tuning.plotting import draw  # The import is slow, so it is done off the event loop.
 
     return draw(insights)
 
 
 def _described(trial: Trial) -> str:
     figures = ", ".join(f"{name.lower()} {value}" for name, value in trial.figures().items())
-    texts = (one_line(sample.text) for sample in trial.samples)
-    lines = (f"> {plain(text[:LONGEST_SAMPLE])}{'…' * (len(text) > LONGEST_SAMPLE)}" for text in texts)
-    return "\n".join([f"**{plain(one_line(trial.label))}**: {figures}", *lines])
+    lines = [f"**{plain(one_line(trial.label))}**: {figures}"]
+    for sample in trial.samples:
+        text = one_line(sample.text)
+        if len(text) > LONGEST_SAMPLE:
+            text = f"{text[:LONGEST_SAMPLE]}…"
+        lines.append(f"> {plain(text)}")
+    return "\n".join(lines)
