@@ -46,6 +46,20 @@ async def test_a_gateway_drop(server, model, resumable):
     assert (server.gateway.resumes, server.gateway.sessions) == ((1, 1) if resumable else (0, 2))
 
 
+async def test_the_bot_can_be_stopped_while_it_starts_a_new_session(local_discord, chat, model):
+    identifying = asyncio.Event()
+
+    async def wait_to_identify(shard, initial):
+        identifying.set()
+        await asyncio.sleep(3600)
+
+    async with asyncio.timeout(60), connected(local_discord, chat, model) as bot:
+        bot.before_identify_hook = wait_to_identify
+        await local_discord.gateway.go_quiet()(resumable=False)
+        await identifying.wait()
+    assert bot.is_closed()
+
+
 async def test_repeated_and_reordered_events(server, model, home):
     announce = server.gateway.announce
     await server.ask("@bot hello")

@@ -1,5 +1,6 @@
 """The Discord client of `greenroom run`."""
 
+import asyncio
 import gc
 import logging
 from typing import Any, Protocol
@@ -62,9 +63,12 @@ class Bot(commands.AutoShardedBot):
     async def serve(self, token: str) -> None:
         try:
             async with self:
+                # discord.py swallows a cancellation that comes while it starts a new session, and Ctrl-C would be lost.
+                running = asyncio.create_task(self.start(token))
                 try:
-                    await self.start(token)
+                    await asyncio.shield(running)
                 finally:
+                    running.cancel()
                     await self.greenroom.detach()
         except discord.LoginFailure:
             raise UserError(WRONG_TOKEN) from None
