@@ -8,17 +8,17 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from greenroom.replies.updates import Reply
-
 from benchmarks.common import milliseconds, read_log
 from benchmarks.replay import REPLY_TOKENS, sampled
 from greenroom.app import open_app
 from greenroom.config.settings import Config, ModelSettings
-from greenroom.domain import ChannelRef, Message
+from greenroom.domain import ChannelRef
 from greenroom.engine.request import Request
+from greenroom.replies.frontend import Reply
 from greenroom.tuning.comparing import finish
 from greenroom.worker.local import LocalWorker
 from tests.local_ray import local_ray
+from tests.talking import updates
 
 CHANNELS, ROUNDS, PAIRS = 8, 12, 100
 
@@ -42,8 +42,7 @@ async def busy_channels(chat, log):
     async def talk(channel, lines):
         for number, (speaker, text) in enumerate(lines):
             await asyncio.sleep(chance.random() / 5)
-            ask = await chat.hear(Message(ChannelRef(f"c{channel}"), speaker, speaker, text))
-            *_, last = [update async for update in chat.answer(ask)]
+            *_, last = await updates(chat, text, ChannelRef(f"c{channel}"), speaker)
             if number and isinstance(last, Reply):
                 done.append((last.completion.cached_tokens, len(last.completion.request.prompt), before[channel]))
             before[channel] = last.completion.cached_tokens if isinstance(last, Reply) else 0
