@@ -55,3 +55,12 @@ def test_the_default_model_says_when_it_was_not_told_and_follows_a_correction(ho
     assert "Thursday" in exam
     assert "Monday" not in exam
     assert "n't" in sister or "never" in sister
+
+
+def test_a_chat_model_goes_without_its_adapter_for_longer_replies(home):
+    name = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    assert adapter_with(home, name=name) == "SmolLM2-1.7B-Instruct"
+    with (home / "personas/brine.yaml").open("a") as persona:
+        persona.write("reply_length: medium\n")
+    assert adapter_with(home, name=name) == ""
+    assert adapter_with(home) == "gpt2-medium"

@@ -88,7 +88,7 @@ async def test_a_removed_preset_falls_back_with_one_notice(chat, home, model):
     assert [update.text for update in seen if isinstance(update, Notice)] == [
         "The preset 'hot' is gone, so the persona's own is back."
     ]
-    assert model.requests[0].params.temperature == 0.7
+    assert model.requests[0].params.temperature == chat.catalog.presets["balanced"].temperature
 
 
 async def test_a_window_step_is_read_ahead_before_anyone_waits_for_it(chat, model):

@@ -7,8 +7,10 @@ import time
 
 import pytest
 import yaml
+from safetensors.numpy import load_file
 
 from greenroom.config.settings import Config
+from greenroom.engine.model_files import ADAPTER_WEIGHTS, SHIPPED_ADAPTERS
 from greenroom.errors import UserError
 from greenroom.extras import require_extra
 from greenroom.personas.catalog import Catalog
@@ -93,3 +95,12 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "peft", None)
     with pytest.raises(UserError, match=r"'train' \(missing: peft\)"):
         require_extra("train", "Training")
+
+
+def test_training_on_gpt2_starts_from_the_shipped_adapter(catalog, home):
+    (home / "config.yaml").write_text("model: {name: openai-community/gpt2}")
+    (home / "talk.txt").write_text("Sam: Tea?\nAda: Always.\n\nSam: Cake?\nAda: Never.\n")
+    train(Catalog(Config.load(home / "config.yaml")), "ada", [home / "talk.txt"], None, TrainOptions(epochs=1))
+    (trained,) = home.glob(f"personas/trained/*/{ADAPTER_WEIGHTS}")
+    ours, theirs = load_file(SHIPPED_ADAPTERS / "gpt2" / ADAPTER_WEIGHTS), load_file(trained)
+    assert 0 < max(abs(theirs[name] - ours[name]).max() for name in ours) < 0.005

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from greenroom.engine.model_files import SHIPPED_ADAPTERS, weight_files
-from greenroom.prompt.layout import Layout
+from greenroom.prompt.layout import Layout, ReplyLength
 
 ORIGIN_FILE = "origin.json"
 DIGESTED_BYTES = 16 * 2**20
@@ -22,8 +22,11 @@ class Origin(NamedTuple):
     layout: str
 
 
-def chat_adapter(model: str, layout: Layout) -> str:
+def chat_adapter(model: str, layout: Layout, reply_length: ReplyLength) -> str:
     """The name of the shipped adapter for a model's id or folder. It is empty if there is none."""
+    if layout.instructed and reply_length != "short":
+        # The adapters teach short replies, and would overrule the request for longer ones.
+        return ""
     for name, origin in _origins().items():
         if Path(model).is_dir():
             is_its_model = weights_digest(Path(model)) == origin.digest

@@ -44,7 +44,7 @@ def resolve_persona(
     with _blaming(document, "avatar"):
         picture = find_picture(persona.avatar, folder)
     is_local = bool(own_model) or not main.url
-    shipped_adapter = chat_adapter(name, layout) if is_local else ""
+    shipped_adapter = chat_adapter(name, layout, persona.reply_length) if is_local else ""
     return ResolvedPersona(
         id=id,
         persona=persona,

@@ -1,20 +1,20 @@
 presets:
   balanced:
     description: Everyday chat. Start here.
-    temperature: 0.7
+    temperature: 0.6
     top_k: 40
     top_p: 0.9
     repetition_penalty: 1.1
     best_of: auto
   steady:
     description: Top-k sampling, kept cool. For personas that should stay on the subject.
-    temperature: 0.55
+    temperature: 0.5
     top_k: 20
-    repetition_penalty: 1.15
+    repetition_penalty: 1.1
     best_of: auto
   lively:
     description: Top-p sampling, warmer. For banter and stories.
-    temperature: 0.85
+    temperature: 0.7
     top_p: 0.9
     no_repeat_ngram_size: 3
     best_of: auto
@@ -28,7 +28,7 @@ presets:
     typical_p: 0.8
   picky:
     description: Samples sixteen replies and takes the best. For fewer non sequiturs, at twice the time.
-    temperature: 0.8
+    temperature: 0.65
     top_p: 0.9
     no_repeat_ngram_size: 3
     best_of: 16

@@ -37,7 +37,7 @@ def train(catalog: Catalog, persona_id: str, files: list[Path], speaker: str | N
         flush=True,
     )
     base = role.model or catalog.model.name
-    shipped_adapter = chat_adapter(base, role.layout)
+    shipped_adapter = chat_adapter(base, role.layout, role.persona.reply_length)
     start_from = SHIPPED_ADAPTERS / shipped_adapter if shipped_adapter else None
     job = TrainJob(base=base, start_from=start_from, rows=rows, options=options)
     work = catalog.folder.absolute() / "trained" / f".{role.id}-{job.fingerprint()}"
