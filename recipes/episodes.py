@@ -159,7 +159,7 @@ ANSWERABLE_MIX = EVEN_MIX | {"corrected": 5, "untold": 1, "described": 4}
 def generate(character: Conversation, mix: dict[str, int], chance: Random) -> Conversation:
     """A conversation of several episodes, with the name and the first sentence of a character from the corpus."""
     members = chance.sample(_templates("values")["members"], 2)
-    episodes = []
+    episodes: list[Episode] = []
     values_used = set()
     while len(episodes) < EPISODES:
         (kind,) = chance.choices([*mix], [*mix.values()])
