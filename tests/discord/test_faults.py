@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import threading
 from contextlib import closing
 
 import psutil
@@ -58,6 +59,8 @@ async def test_the_bot_can_be_stopped_while_it_starts_a_new_session(local_discor
         await local_discord.gateway.go_quiet()(resumable=False)
         await identifying.wait()
     assert bot.is_closed()
+    # discord.py's heartbeat thread for the unfinished session needs the event loop in order to end.
+    await until(lambda: not any(thread.name.startswith("keep-alive") for thread in threading.enumerate()))
 
 
 async def test_repeated_and_reordered_events(server, model, home):

@@ -25,6 +25,8 @@ from greenroom.store.wiping import mark_rebuild_due
 
 BATCH = 200  # One transaction erases this many turns at most, so that other queries get their turn in between.
 DEPARTURE_DAYS = 7
+# For `pending = 0` SQLite may choose the index on that column, and walk nearly every reply. For this it cannot.
+IS_FINISHED = ReplyRow.pending.is_not(True)
 
 
 class Erasing(Queries):
@@ -84,7 +86,7 @@ class Erasing(Queries):
         """The replies that answered them, or drew on their messages, go too, since those can repeat what they said."""
         person = insert(PersonRow).values(id=author, opted_out=False, closed_until=at)
         self.db.execute(person.on_conflict_do_update(["id"], set_={"closed_until": at}))
-        self.db.execute(delete(ReplyRow).where(ReplyRow.asker == author, ReplyRow.turn.is_(None), ~ReplyRow.pending))
+        self.db.execute(delete(ReplyRow).where(ReplyRow.asker == author, ReplyRow.turn.is_(None), IS_FINISHED))
 
         drew_on_them = ReplyRow.id.in_(select(ReplySourceRow.reply).where(ReplySourceRow.author == author))
         replies = select(ReplyRow.turn).where((ReplyRow.asker == author) | drew_on_them)
@@ -143,7 +145,7 @@ class Erasing(Queries):
         # A pending reply keeps its record until whatever draft it has posted is withdrawn.
         unanswered = (ReplyRow.trigger.in_(turns), ReplyRow.turn.is_(None))
         self.db.execute(update(ReplyRow).where(*unanswered).values(state=ReplyState.CANCELLED))
-        self.db.execute(delete(ReplyRow).where(*unanswered, ~ReplyRow.pending))
+        self.db.execute(delete(ReplyRow).where(*unanswered, IS_FINISHED))
 
         # Deleting one row can move its neighbours, and leave copies of them behind. So all are first overwritten
         # with as many spaces, which SQLite does in place.
