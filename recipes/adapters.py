@@ -47,13 +47,15 @@ class Recipe:
     stages: tuple[Stage, ...]
 
 
-# The later files were written to mend what the earlier ones left wrong, so they are learnt last.
+# The later files were written to mend what the earlier ones left wrong, so they are learnt later. The last
+# stage is a short one, which restores the admission that something was never told.
 GPT2 = Recipe(
     rank=16,
     stages=(
         Stage(files=("*-00.txt",), learning_rate=1e-3),
         Stage(files=("*-0[1-9].txt", "*-1?.txt"), learning_rate=7e-4, episodes=350),
         Stage(files=("*-2?.txt",), learning_rate=4e-4, episodes=120, mix=ANSWERABLE_MIX),
+        Stage(files=("*-2?.txt",), learning_rate=1.5e-4, episodes=170, most=65),
     ),
 )
 # A chat model knows how to talk already, and needs only a few examples of the manner.

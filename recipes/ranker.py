@@ -9,7 +9,6 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import GroupKFold
 
 from greenroom.config.decoding import Decoding
 from greenroom.config.persona import DEFAULT_PRESET, Persona
@@ -24,21 +23,21 @@ from greenroom.writing.ranking import WEIGHTS_FILE
 from greenroom.writing.scene import Note, Scene
 from recipes.samples import JUDGED, Record, read_lines
 
-RIDGE = 200.0  # It pulls the weights of the standardised features towards 0.
-FOLDS = 5
+RIDGE = 500.0  # It pulls the weights of the standardised features towards 0.
 
 
 @dataclass(frozen=True)
 class Question:
     """The candidates for one reply: a row of features and a mark for each."""
 
+    source: str  # the file, which is named after the model
     persona: str
     names: list[str]
     features: NDArray[np.float64]
     marks: NDArray[np.float64]
 
 
-async def as_question(record: Record, reviewer: Reviewer) -> Question:
+async def as_question(source: str, record: Record, reviewer: Reviewer) -> Question:
     """The features are worked out afresh, so that a new one needs no new marks."""
     persona = Persona(**record["persona"])
     role = ResolvedPersona("own", persona, DEFAULT_PRESET, Decoding(), None, ModelSettings().layout())
@@ -53,7 +52,9 @@ async def as_question(record: Record, reviewer: Reviewer) -> Question:
     ]
     rows = await measure(scene, choices, reviewer)
     features = np.array([list(row.values()) for row in rows], float)
-    return Question(persona.name, list(rows[0]), features, np.array([each["mark"] for each in candidates], float))
+    return Question(
+        source, persona.name, list(rows[0]), features, np.array([each["mark"] for each in candidates], float)
+    )
 
 
 def fit(questions: Sequence[Question]) -> NDArray[np.float64]:
@@ -65,37 +66,38 @@ def fit(questions: Sequence[Question]) -> NDArray[np.float64]:
     return weights
 
 
-def cross_validate(questions: Sequence[Question]) -> dict[str, float]:
-    """The SSA of each way to choose. The ranker is tested on personas that it was not fitted to."""
+def held_out_marks(questions: Sequence[Question]) -> list[float]:
+    """The mark of the ranker's choice for each question, when it is fitted without that question's persona."""
+    weights = {
+        persona: fit([question for question in questions if question.persona != persona])
+        for persona in {question.persona for question in questions}
+    }
+    return [question.marks[np.argmax(question.features @ weights[question.persona])] for question in questions]
+
+
+def print_comparison(questions: Sequence[Question]) -> None:
     likelihood = questions[0].names.index("mean_logprob")
-    ranked = []
-    for train, test in GroupKFold(FOLDS).split(questions, groups=[question.persona for question in questions]):
-        weights = fit([questions[at] for at in train])
-        ranked += [questions[at].marks[np.argmax(questions[at].features @ weights)] for at in test]
-    marks = {
+    ways = {
         "any candidate": [each.marks.mean() for each in questions],
         "the likeliest": [each.marks[np.argmax(each.features[:, likelihood])] for each in questions],
-        "the ranker's": ranked,
+        "the ranker's": held_out_marks(questions),
         "the best": [each.marks.max() for each in questions],
     }
-    return {way: 50 * fmean(chosen) for way, chosen in marks.items()}
+    for source in dict.fromkeys(question.source for question in questions):
+        places = [at for at, question in enumerate(questions) if question.source == source]
+        figures = (f"{way} {50 * fmean(marks[at] for at in places):.0f}" for way, marks in ways.items())
+        print(f"{source}, SSA over {len(places)} replies: {', '.join(figures)}.")
 
 
 async def main() -> None:
-    records = [record for path in sorted(JUDGED.glob("*.jsonl")) for record in read_lines(path)]
-    questions: dict[str, list[Question]] = {}
+    questions = []
     async with Reviewer(ModelSettings().ranker) as reviewer:
         await reviewer.ready()
-        for record in records:
-            kind = "chat_model" if record["chat_model"] else "base_model"
-            questions.setdefault(kind, []).append(await as_question(record, reviewer))
-
-    fitted = {}
-    for kind, group in questions.items():
-        figures = ", ".join(f"{way} {ssa:.0f}" for way, ssa in cross_validate(group).items())
-        print(f"{kind}, SSA over {len(group)} replies: {figures}.")
-        fitted[kind] = dict(zip(group[0].names, fit(group).round(4).tolist(), strict=True))
-    WEIGHTS_FILE.write_text(json.dumps(fitted, indent=1) + "\n", "utf-8")
+        for path in sorted(JUDGED.glob("*.jsonl")):
+            questions += [await as_question(path.stem, record, reviewer) for record in read_lines(path)]
+    print_comparison(questions)
+    weights = dict(zip(questions[0].names, fit(questions).round(4).tolist(), strict=True))
+    WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -59,7 +59,6 @@ def _record(scene: Scene, choices: Sequence[Choice], chance: Random) -> Record:
     distinct = list({choice.text: choice for choice in choices if choice.text}.values())
     return {
         "channel": scene.place.id,
-        "chat_model": scene.role.layout.instructed,
         "persona": scene.role.persona.model_dump(include={"name", "description", "examples"}),
         "history": [[turn.id, turn.speaker, turn.text, bool(turn.persona)] for turn in scene.history[-RECENT_TURNS:]],
         "notes": [asdict(note) for note in scene.notes],

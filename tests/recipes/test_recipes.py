@@ -56,5 +56,5 @@ def test_generated_episodes_are_filled_in_and_each_reply_answers_a_message(seed)
 
 async def test_the_shipped_weights_are_for_todays_features():
     record = read_lines(min(JUDGED.glob("*.jsonl")))[0]
-    question = await ranker.as_question(record, InlineReviewer())
-    assert [list(weights) for weights in json.loads(WEIGHTS_FILE.read_bytes()).values()] == [question.names] * 2
+    question = await ranker.as_question("any", record, InlineReviewer())
+    assert list(json.loads(WEIGHTS_FILE.read_bytes())) == question.names

@@ -41,9 +41,12 @@ def test_training_ends_with_a_persona_that_the_running_bot_can_pick(catalog, hom
     if full:
         assert "Tea" in greenroom(home, "chat", "--persona", "ada", "--seed", "1", stdin="Is it 3?").stdout
         return
-    (home / "config.yaml").write_text("")
     # The bot's model changes, and the persona keeps the one that it was trained on.
-    assert "Tea" in greenroom(home, "chat", "--persona", "ada", "--seed", "1", stdin="Is it 3?").stdout
+    question = ("chat", "--json", "--persona", "ada", "--seed", "1")
+    said = json.loads(greenroom(home, *question, stdin="Is it 3?").stdout)["text"]
+    (home / "config.yaml").write_text("model: {name: openai-community/gpt2}")
+    (home / "data/greenroom.db").unlink()
+    assert json.loads(greenroom(home, *question, stdin="Is it 3?").stdout)["text"] == said
     with (home / "personas/ada.yaml").open("a") as persona:
         persona.write("model: distilbert/distilgpt2\n")
     with pytest.raises(UserError, match=r"ada.yaml:3: adapter: this adapter was made for .*tiny.*, not for distil"):

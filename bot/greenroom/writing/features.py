@@ -87,7 +87,9 @@ class Wording:
         self._noted = key_words(notes).keys() - self._asked
         self._described = key_words(persona.description).keys() - self._asked
         self._known = key_words(f"{persona.description} {persona.examples} {notes} {said}").keys()
-        self._told = _told(scene)
+        self._told_by_members = _told(scene.message, _members_statements(scene))
+        self._told = _told(scene.message, _members_statements(scene) + _personas_statements(scene))
+        self._note_denies = self._is_question and bool(NEGATION.search(notes))
         self._other_speakers = key_words(f"{others} {persona.name}").keys() - self._asked
         self._own_phrases = {run for reply in scene.own_replies[-RECENT_TURNS:] for run in runs(reply, 3)}
         self._message_phrases = set(runs(scene.message, 3))
@@ -101,6 +103,7 @@ class Wording:
         unknown_names = key_words(" ".join(NAME_OR_NUMBER.findall(text))).keys() - self._known
         # A member's "my dog" must become "your dog", and the other way round.
         mixed_up = _owned("my", text) & self._members_things or _owned("your", text) & self._personas_things
+        told_by_members = max((self._told_by_members.get(word, 0) for word in words), default=0)
         pleads_ignorance = bool(IGNORANCE.search(text))
         return {
             "words_of_message": min(len(words & self._asked), 3),
@@ -108,9 +111,12 @@ class Wording:
             "words_of_notes_in_answer": self._is_question and bool(words & self._noted),
             "words_of_description": min(len(words & self._described), 3),
             "told_answer": max((self._told.get(word, 0) for word in words), default=0),
+            "members_fact_was_told": self._asks_own_fact * told_by_members,
+            "members_fact_is_made_up": self._asks_own_fact and not (told_by_members or pleads_ignorance),
+            "members_fact_is_personas": self._asks_own_fact and bool(words & self._described),
             "pleads_ignorance": pleads_ignorance,
             "pleads_ignorance_of_members_fact": pleads_ignorance and self._asks_own_fact,
-            "pleads_ignorance_though_told": pleads_ignorance * max(self._told.values(), default=0),
+            "pleads_ignorance_though_told": pleads_ignorance * max(self._told_by_members.values(), default=0),
             "new_words": min(len(words - self._known), 6),
             "adds_no_word": words <= self._asked,
             "unknown_name": bool(unknown_names),
@@ -124,18 +130,26 @@ class Wording:
             "asks": "?" in text,
             "asks_instead_of_answering": self._is_question and "?" in text,
             "negates": bool(NEGATION.search(text)),
+            "negates_as_note_does": self._note_denies and bool(NEGATION.search(text)),
+            "denies_a_remark": not self._is_question and text.startswith("No,"),
             "acts_unprompted": "*" in text and not self._is_action,
         }
 
 
-def _told(scene: Scene) -> dict[str, float]:
+def _members_statements(scene: Scene) -> list[str]:
+    said = [turn.text for turn in scene.history[-RECENT_TURNS:-1] if not turn.persona]
+    return said + [note.text.partition(": ")[2] for note in scene.notes if note.quotes]
+
+
+def _personas_statements(scene: Scene) -> list[str]:
+    return sentences(scene.role.persona.description) + [note.text for note in scene.notes if not note.quotes]
+
+
+def _told(message: str, statements: Sequence[str]) -> dict[str, float]:
     """The words that might answer a question, each with the share of the question's words that it was said with."""
-    asked = key_words(scene.message).keys()
-    if not (asked and QUESTION.search(scene.message)):
+    asked = key_words(message).keys()
+    if not (asked and QUESTION.search(message)):
         return {}
-    statements = [turn.text for turn in scene.history[-RECENT_TURNS:-1] if not turn.persona]
-    statements += sentences(scene.role.persona.description)
-    statements += [note.quotes or note.text for note in scene.notes]
     told: dict[str, float] = {}
     for statement in statements:
         words = key_words(statement).keys()

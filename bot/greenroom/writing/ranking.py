@@ -19,12 +19,11 @@ class Reranker:
 
     def __init__(self, reviewer: Reviewer) -> None:
         self._reviewer = reviewer
-        self._weights: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
+        self._weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_bytes())
 
     async def __call__(self, scene: Scene, choices: Sequence[Choice]) -> list[float]:
-        weights = self._weights["chat_model" if scene.role.layout.instructed else "base_model"]
         candidates = await measure(scene, choices, self._reviewer)
-        return [sum(weight * features[name] for name, weight in weights.items()) for features in candidates]
+        return [sum(weight * features[name] for name, weight in self._weights.items()) for features in candidates]
 
 
 def best_first(scene: Scene, choices: Sequence[Choice], scores: Sequence[float]) -> list[Choice]:
