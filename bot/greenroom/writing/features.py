@@ -42,7 +42,6 @@ def _likelihood(choice: Choice) -> Features:
         "least_logprob": min(logprobs),
         "first_logprob": logprobs[0],
         "log_length": math.log(len(logprobs)),
-        "cut_off": choice.sample.finish_reason == "length",
     }
 
 
