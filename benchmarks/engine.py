@@ -21,6 +21,7 @@ from greenroom.engine.model_files import locate
 from greenroom.engine.request import Request, SamplingParams
 
 CHANNELS = 16
+CACHE_MB = 700  # It holds all the channels, as the peer's slots do.
 PLAIN_SCRIPT = """
 import sys, transformers
 tokenizer = transformers.AutoTokenizer.from_pretrained(sys.argv[1])
@@ -137,7 +138,7 @@ def report(ours, peers):
 
 async def main(options, home):
     (home / "config.yaml").write_text(
-        f"model: {{name: {options.model}, device: cpu, window: 1024, threads: {options.threads}}}"
+        f"model: {{name: {options.model}, device: cpu, window: 1024, cache_mb: {CACHE_MB}, threads: {options.threads}}}"
     )
     log, folder = read_log(options.log), locate(options.model, weights=True)
     async with open_app(Config.load(home / "config.yaml")) as app:

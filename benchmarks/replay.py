@@ -20,15 +20,21 @@ def sampled(tokens):
 
 
 class _EqualReplies:
-    """The model does the full work, but the log's own line enters the history, so every peer sees the same chat."""
+    """The model does the full work, but the log's own line enters the history, so every peer sees the same chat.
+
+    The chat adapter is left out, since the peers run the raw model.
+    """
 
     def __init__(self, worker):
-        self._worker, self.read_ahead, self.status = worker, worker.read_ahead, worker.status
+        self._worker, self.status = worker, worker.status
         self.answer, self.prompt = "", ()
+
+    def read_ahead(self, ahead):
+        self._worker.read_ahead(replace(ahead, adapter=""))
 
     async def generate(self, request):
         self.prompt = request.prompt
-        async for update in self._worker.generate(replace(request, params=sampled(REPLY_TOKENS))):
+        async for update in self._worker.generate(replace(request, params=sampled(REPLY_TOKENS), adapter="")):
             if isinstance(update, Done):
                 update = replace(update, candidates=(replace(update.candidates[0], text=self.answer),))
             yield update
