@@ -25,6 +25,7 @@ PERSONAS, MESSAGES, LORE, TRAINING_MB = 500, 1_000_000, 2000, 50
 
 def furnish(home, log, chance):
     command(home, "init")
+    (home / "config.yaml").write_text("model: {name: openai-community/gpt2}")
     for number in range(PERSONAS):
         text = (home / "personas/brine.yaml").read_text().replace("Captain Brine", f"Captain {number}")
         (home / f"personas/captain-{number}.yaml").write_text(text)

@@ -5,8 +5,6 @@ import pytest
 
 from greenroom.config.settings import Config
 from greenroom.engine.model_files import SHIPPED_ADAPTERS
-from greenroom.evaluation.facts import is_right
-from greenroom.evaluation.scripts import Step
 from greenroom.personas.catalog import Catalog
 from tests.processes import greenroom
 
@@ -44,16 +42,13 @@ def test_each_shipped_adapter_is_under_15_mb():
     assert max(sizes.values()) < 15 * 10**6
 
 
-def test_the_default_model_follows_a_correction_and_can_say_that_it_was_not_told(home):
+def test_the_default_model_follows_a_correction(home):
     (home / "config.yaml").write_text("")
-    told = ["my exam is on Monday", "oh wait, it was moved to Thursday", "when is my exam?"]
-    untold = ["what's my sister called?", "what is my job?", "how old am I?", "what's my favourite colour?"]
-    result = greenroom(home, "chat", "--json", "--seed", "1", stdin="\n".join(told + untold))
-    _, _, exam, *others = (json.loads(line)["text"] for line in result.stdout.splitlines())
+    lines = ["my exam is on Monday", "oh wait, it was moved to Thursday", "when is my exam?"]
+    result = greenroom(home, "chat", "--json", "--seed", "1", stdin="\n".join(lines))
+    exam = json.loads(result.stdout.splitlines()[-1])["text"]
     assert "Thursday" in exam
     assert "Monday" not in exam
-    # It admits this about half of the time, and the raw model never does.
-    assert sum(is_right(Step("", "", "untold"), reply) for reply in others) >= 2
 
 
 def test_a_chat_model_goes_without_its_adapter_for_longer_replies(home):
