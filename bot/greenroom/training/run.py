@@ -41,7 +41,7 @@ def train(catalog: Catalog, persona_id: str, files: list[Path], speaker: str | N
     start_from = SHIPPED_ADAPTERS / shipped_adapter if shipped_adapter else None
     job = TrainJob(base=base, start_from=start_from, rows=rows, options=options)
     work = catalog.folder.absolute() / "trained" / f".{role.id}-{job.fingerprint()}"
-    # The heavy libraries are imported only from here on, so that a fault in the files is reported at once.
+    # This imports torch, so it comes after the files are read, and a fault in them is reported at once.
     from greenroom.training import report
 
     model, result = job.run(catalog.model.device, work)

@@ -78,16 +78,17 @@ class Wording:
         members_said = " ".join(turn.text for turn in turns if not turn.persona)
         others = " ".join(turn.speaker for turn in turns if turn.speaker != turns[-1].speaker)
         self._is_question = bool(QUESTION.search(scene.message))
-        self._asks_own_fact = self._is_question and bool(
-            ABOUT_ME.search(scene.message) and not ADVICE.search(scene.message)
-        )
+        wants_advice = bool(ADVICE.search(scene.message))
+        about_the_asker = bool(ABOUT_ME.search(scene.message))
+        self._asks_own_fact = self._is_question and about_the_asker and not wants_advice
         self._is_action = "*" in scene.message
         self._asked = key_words(scene.message).keys()
         self._noted = key_words(notes).keys() - self._asked
         self._described = key_words(persona.description).keys() - self._asked
         self._known = key_words(f"{persona.description} {persona.examples} {notes} {said}").keys()
-        self._told_by_members = _told(scene.message, _members_statements(scene))
-        self._told = _told(scene.message, _members_statements(scene) + _personas_statements(scene))
+        members_statements = _members_statements(scene)
+        self._told_by_members = _answer_words(scene.message, members_statements)
+        self._told = _answer_words(scene.message, members_statements + _personas_statements(scene))
         self._note_denies = self._is_question and bool(NEGATION.search(notes))
         self._other_speakers = key_words(f"{others} {persona.name}").keys() - self._asked
         self._own_phrases = {run for reply in scene.own_replies[-RECENT_TURNS:] for run in runs(reply, 3)}
@@ -104,6 +105,7 @@ class Wording:
         mixed_up = _owned("my", text) & self._members_things or _owned("your", text) & self._personas_things
         told_by_members = max((self._told_by_members.get(word, 0) for word in words), default=0)
         pleads_ignorance = bool(IGNORANCE.search(text))
+        negates = bool(NEGATION.search(text))
         return {
             "words_of_message": min(len(words & self._asked), 3),
             "words_of_notes": min(len(words & self._noted), 3),
@@ -128,8 +130,8 @@ class Wording:
             "sentences": min(len(sentences(text)), 4),
             "asks": "?" in text,
             "asks_instead_of_answering": self._is_question and "?" in text,
-            "negates": bool(NEGATION.search(text)),
-            "negates_as_note_does": self._note_denies and bool(NEGATION.search(text)),
+            "negates": negates,
+            "negates_as_note_does": self._note_denies and negates,
             "denies_a_remark": not self._is_question and text.startswith("No,"),
             "acts_unprompted": "*" in text and not self._is_action,
         }
@@ -144,7 +146,7 @@ def _personas_statements(scene: Scene) -> list[str]:
     return sentences(scene.role.persona.description) + [note.text for note in scene.notes if not note.quotes]
 
 
-def _told(message: str, statements: Sequence[str]) -> dict[str, float]:
+def _answer_words(message: str, statements: Sequence[str]) -> dict[str, float]:
     """The words that might answer a question, each with the share of the question's words that it was said with."""
     asked = key_words(message).keys()
     if not (asked and QUESTION.search(message)):
